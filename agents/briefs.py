@@ -14,6 +14,7 @@ from ..tools.tool import tool
 from .nearness import overlap
 from .workspace import Workspace
 
+REUSED = "Found for an earlier query"
 RECALLED = {"gather": 4, "analyse": 20, "produce": 20}
 """Notes of memory that a worker is shown unasked, by its tier."""
 BACKGROUND = 20_000
@@ -48,7 +49,7 @@ def worker_prompt(workspace: Workspace) -> Prompt:
 def verifier_prompt(state: State, tasks: Sequence[Task], threshold: float) -> Prompt:
     judged = {task.id for task in tasks}
     others = [(t.question, t.claims) for t in state.tasks.values() if t.id not in judged]
-    others += [("Found for an earlier query", tuple(state.reused))] if state.reused else []
+    others += [(REUSED, tuple(state.reused))] if state.reused else []
     fresh = [claim for task in tasks for claim in task.claims if not claim.reviewed]
     kept = _background(fresh, [claim for _, claims in others for claim in claims], state)
     return render(

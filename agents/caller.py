@@ -12,8 +12,8 @@ from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage
 
 from ..schema.errors import AccessError, ModelFailure
+from ..schema.record import Json
 from ..schema.usage import Usage
-from ..tools.tool import Json
 from .faults import diagnose, unreachable
 from .meter import Meter
 from .models import Model

@@ -9,10 +9,12 @@ from functools import partial
 from typing import Any
 
 from ..prompts import escape
+from ..schema.arguments import parse, schema_of
 from ..schema.errors import ModelFailure, ToolError
+from ..schema.record import Json
 from ..schema.submissions import Answer
 from ..schema.usage import Usage
-from ..tools.tool import Json, parse, schema_of, tool
+from ..tools.tool import tool
 from .briefs import worker_prompt
 from .workspace import Workspace
 

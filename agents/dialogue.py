@@ -8,9 +8,10 @@ from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage, HumanMessage, ToolCall, ToolMessage
 
 from ..prompts import Prompt, escape
+from ..schema.arguments import parse, schema_of
 from ..schema.errors import ModelFailure, ToolError
+from ..schema.record import Json
 from ..schema.submissions import Submission
-from ..tools.tool import Json, parse, schema_of
 from .caller import LEAST_OUTPUT, MOST_OUTPUT, Caller
 from .transcript import Transcript
 from .workspace import Workspace

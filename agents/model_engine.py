@@ -2,7 +2,7 @@
 
 import contextvars
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
@@ -18,8 +18,9 @@ from ..schema.state import State
 from ..schema.submissions import Answer, Draft, Plan, Replan, Review, Verdicts
 from ..schema.task import Task
 from ..schema.usage import Allowance
+from ..sources.cutting import batches
 from ..tools.toolbox import Toolbox
-from .briefs import surroundings, verifier_prompt, worker_prompt
+from .briefs import REUSED, surroundings, verifier_prompt, worker_prompt
 from .caller import Caller
 from .dialogue import Dialogue
 from .meter import Meter
@@ -75,7 +76,7 @@ class ModelEngine:
             fresh = [claim for claim in task.claims if not claim.reviewed]
             return sum(len(text) for _, text in surroundings(fresh, state)) + sum(3 * len(c.text) for c in task.claims)
 
-        def judge(batch: list[Task], meter: Meter) -> Verdicts:
+        def judge(batch: Sequence[Task], meter: Meter) -> Verdicts:
             judged = Verdicts(verdicts=())
 
             def check(submitted: Verdicts) -> list[str]:
@@ -117,7 +118,7 @@ class ModelEngine:
             if task.claims:
                 by_agent[task.agent_type].append((task.question, task.claims))
         if state.reused:
-            by_agent[""].append(("Found for an earlier query", state.reused))
+            by_agent[""].append((REUSED, state.reused))
         topics = [topic for group in by_agent.values() for topic in group]
         digest: list[Statement] = []
         if len(topics) >= CONDENSE_RESULTS or sum(map(_size, topics)) > CONDENSE_CHARACTERS:
@@ -132,16 +133,16 @@ class ModelEngine:
     def _condense(self, state: State, groups: list[list[Topic]], meter: Meter) -> tuple[list[Topic], list[Statement]]:
         """Digest each agent type's claims. The writer gets the digests, and the claims that they cite."""
 
-        def condense(topics: list[Topic], meter: Meter) -> Draft:
+        def condense(topics: Sequence[Topic], meter: Meter) -> Draft:
             return Dialogue(self._caller("worker", meter), _writer_prompt(state, topics, condensing=True), Draft).run()
 
         # A small group costs more to condense than to read.
         largest = max(groups, key=len)
         large = [g for g in groups if g is largest or len(g) > 3 or sum(map(_size, g)) > CONDENSE_CHARACTERS / 5]
         topics = [topic for group in groups if group not in large for topic in group]
-        batches = [batch for group in large for batch in _batches(group, _size)]
+        parts = [batch for group in large for batch in _batches(group, _size)]
         digest: list[Statement] = []
-        for batch, draft in zip(batches, self._side_by_side(condense, batches, meter, 0.5), strict=True):
+        for batch, draft in zip(parts, self._side_by_side(condense, parts, meter, 0.5), strict=True):
             said = (*draft.summary, *draft.findings) if isinstance(draft, Draft) else ()
             sound = [s for s in said if not statement_fault(s, state.claims, query=state.turn.query)]
             cited = {id_ for statement in sound for id_ in statement.claims}
@@ -193,15 +194,8 @@ def _size(topic: Topic) -> int:
     return sum(len(claim.text) for claim in topic[1])
 
 
-def _batches(items: Iterable[T], size: Callable[[T], int]) -> list[list[T]]:
-    batches: list[list[T]] = []
-    room = 0
-    for item in items:
-        if (room := room - size(item)) < 0 or not batches:
-            batches.append([])
-            room = BATCH - size(item)
-        batches[-1].append(item)
-    return batches
+def _batches(items: Sequence[T], size: Callable[[T], int]) -> list[Sequence[T]]:
+    return [items[start:end] for start, end in batches(map(size, items), BATCH)]
 
 
 def _writer_prompt(

@@ -10,6 +10,7 @@ from langchain_core.language_models import BaseChatModel
 
 from ..schema.errors import AccessError, SettingsError
 
+BEDROCK = "bedrock"
 _PROVIDER = re.compile(r"(?!arn:)([a-z_]+):(.+)")
 _NO_MODEL = "or use --engine extractive, which needs no model"
 
@@ -48,10 +49,8 @@ class Models:
             return Model(name, "aws" if type(choice).__name__ == "ChatBedrockConverse" else None, choice)
         with self._lock:
             if choice not in self._built:
-                named = _PROVIDER.fullmatch(choice)
-                provider, name = named.groups() if named else ("bedrock", choice)
-                bedrock = provider in ("bedrock", "bedrock_converse")
-                self._built[choice] = self._bedrock(name) if bedrock else _by_provider(provider, name)
+                provider, name = provider_of(choice)
+                self._built[choice] = self._bedrock(name) if provider == BEDROCK else _by_provider(provider, name)
             return self._built[choice]
 
     def _bedrock(self, name: str) -> Model:
@@ -69,6 +68,12 @@ class Models:
             **(arn if name.startswith("arn:") else {}),
         )
         return Model(name.rpartition("/")[2], "aws", chat)
+
+
+def provider_of(choice: str) -> tuple[str, str]:
+    """The provider that a model's name gives, which is Bedrock if it gives none, and the rest of the name."""
+    named = _PROVIDER.fullmatch(choice)
+    return (named[1].replace("bedrock_converse", BEDROCK), named[2]) if named else (BEDROCK, choice)
 
 
 def aws_session() -> Any:

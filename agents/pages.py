@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..schema.evidence import Evidence
+from ..schema.evidence import Evidence, derived
+from ..sources.cutting import cut
 
 PAGE = 14_000
 """Bytes of evidence in one tool result."""
@@ -15,19 +16,9 @@ def pieces(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
         if len(item.text) <= PIECE:
             yield item
             continue
-        for number, text in enumerate(_cut(item.text), 1):
+        for number, text in enumerate(cut(item.text, PIECE), 1):
             locator = ", ".join(filter(None, (item.locator, f"part {number}")))
-            yield Evidence.model_validate(dict(item) | {"id": "", "text": text, "locator": locator})
-
-
-def _cut(text: str) -> Iterator[str]:
-    start = 0
-    while (end := start + PIECE) < len(text):
-        breaks = (text.rfind(mark, start + PIECE // 2, end) + 1 for mark in "\n ")
-        end = next(filter(None, breaks), end)
-        yield text[start:end]
-        start = end
-    yield text[start:]
+            yield derived(item, text=text, locator=locator)
 
 
 def first_page(evidence: list[Evidence], size: int) -> tuple[list[Evidence], list[Evidence]]:

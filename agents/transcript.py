@@ -7,7 +7,7 @@ from typing import Any, cast
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from ..prompts import Prompt
-from ..tools.tool import Json
+from ..schema.record import Json
 from .prices import estimate_tokens
 
 CUT = "[cut for length]"

@@ -10,13 +10,15 @@ from typing import cast
 from ..config.settings import Settings
 from ..grounding.claims import as_claim, ground
 from ..prompts import escape, evidence_tag
+from ..schema.arguments import parse
 from ..schema.artifacts import Artifacts
 from ..schema.errors import ModelFailure, ToolError
 from ..schema.evidence import ID, Claim, Evidence, Rejection, assertion
+from ..schema.record import Json
 from ..schema.submissions import Answer, DraftClaim
 from ..schema.task import Job, Note, Search
 from ..schema.usage import Usage
-from ..tools.tool import Json, Tool, ToolResult, parse, tool
+from ..tools.tool import Tool, ToolResult, tool
 from .meter import Meter
 from .nearness import nearest
 from .pages import PAGE, first_page, pieces

@@ -6,14 +6,14 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..nodes.begin import read_plan
-from ..report.report import json_text
+from ..graph.api import plan_file
+from ..schema.dag import read_plan
 from ..schema.errors import InputError
-from ..schema.state import Json
+from ..schema.record import Json
+from ..schema.text import json_text
 from .terminal import tell
 
 ACCEPT: Json = {"action": "accept"}
@@ -25,14 +25,7 @@ def redirected(feedback: str) -> Json:
 
 def edited(path: Path) -> Json:
     """The reply that puts a file's plan in place of the one that waits."""
-    try:
-        saved: Any = json.loads(path.expanduser().read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"Can't read the plan {path}: {getattr(error, 'strerror', error)}.") from None
-    # What `--json` printed for a waiting plan holds more than a plan, and can be handed back.
-    with suppress(TypeError, KeyError):
-        saved = saved["sub_questions"]
-    plan = read_plan(saved)
+    plan = read_plan(plan_file(path))
     return {"action": "edit", "sub_questions": [q.model_dump(mode="json") for q in plan.sub_questions]}
 
 

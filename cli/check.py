@@ -2,16 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 from ..schema.errors import InputError
 from .options import AsJson, Config, given
 from .terminal import show, tell
-
-if TYPE_CHECKING:
-    from ..config.settings import Settings
 
 commands = Typer()
 Row = dict[str, Any]
@@ -31,9 +28,10 @@ def check(
 ) -> None:
     """Check claims against their sources, with no model. Exits 1 if any fails."""
     from ..config.settings import Settings
+    from ..sources.json_lines import objects_in
 
     settings = Settings(**given(config=config))
-    records = _records(file, settings)
+    records = objects_in(file.expanduser(), settings)
     if any(key in records[0][1] for key in ("claims", "run_id")) and "claim" not in records[0][1]:
         from ..report.recheck import recheck
         from ..report.report import Report
@@ -53,38 +51,6 @@ def check(
     failed = sum(not outcome["ok"] for _, _, outcome in checked)
     tell(f"{len(checked) - failed} of {len(checked)} hold." if checked else "The report has no claims to check.")
     raise Exit(int(failed > 0))
-
-
-def _records(file: Path, settings: "Settings") -> list[tuple[int, Row]]:
-    """The file's JSON objects, each with its line."""
-    from ..sources.text import decode
-
-    try:
-        text = decode(file.expanduser().read_bytes(), settings)
-    except (OSError, InputError) as error:
-        raise InputError(f"Can't read {file}: {getattr(error, 'strerror', error)}.") from None
-    records: list[tuple[int, Row]] = []
-    decoder, at, line = json.JSONDecoder(), 0, 1
-    while (start := _next_value(text, at)) < len(text):
-        line += text.count("\n", at, start)
-        try:
-            record, at = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "It is too large or too deeply nested")
-            raise InputError(f"{file}, line {line}, is not JSON: {cause}. Give a .json report or JSON Lines.") from None
-        if type(record) is not dict:
-            raise InputError(f"{file}, line {line}, must be an object with a claim and a passage.")
-        records.append((line, cast(Row, record)))
-        line += text.count("\n", start, at)
-    if not records:
-        raise InputError(f"{file} is empty.")
-    return records
-
-
-def _next_value(text: str, at: int) -> int:
-    while at < len(text) and text[at] in " \t\r\n\ufeff":
-        at += 1
-    return at
 
 
 def _outcome(file: Path, line: int, row: Row) -> Row:

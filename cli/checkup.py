@@ -1,16 +1,15 @@
 """What `vmao doctor` checks. Each finding that isn't `ok` holds its remedy."""
 
 import os
-import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from ..agents.faults import diagnose, unreachable
 from ..agents.meter import Meter
-from ..agents.models import Models, aws_session
+from ..agents.models import BEDROCK, Models, aws_session, provider_of
 from ..agents.prices import cost
+from ..config.extras import lacking
 from ..config.settings import Role, Settings
 from ..graph.runs import open_runs
 from ..schema.errors import ModelFailure, VmaoError
@@ -69,7 +68,7 @@ def _models(settings: Settings) -> Iterator[Check]:
 
 
 def _on_bedrock(name: str) -> bool:
-    return not re.match(r"(?!arn:|bedrock)[a-z_]+:", name)
+    return provider_of(name)[0] == BEDROCK
 
 
 def _aws() -> Iterator[Check]:
@@ -127,12 +126,10 @@ def _web(settings: Settings) -> Iterator[Check]:
     if not settings.web:
         yield Check("note", "web", "off: --web turns on search and market data")
         return
-    if settings.tavily_api_key or find_spec("ddgs"):
+    if settings.tavily_api_key or not (remedy := lacking("web")):
         yield Check("ok", "web", f"set up to search with {'Tavily' if settings.tavily_api_key else 'no key'}")
     else:
-        yield Check(
-            "FAIL", "web", 'nothing to search with: run `pip install -e ".[web]"` in the clone, or set TAVILY_API_KEY'
-        )
+        yield Check("FAIL", "web", f"search needs TAVILY_API_KEY, or {remedy}")
     if not settings.sec_contact:
         yield Check("note", "SEC EDGAR", "off: set VMAO_SEC_CONTACT to your name and e-mail address")
 

@@ -1,11 +1,11 @@
 """`vmao index` and `vmao search`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from ..schema.text import json_text
 from .options import AsJson, Config, Docs, given, nonempty_path
 from .terminal import show, tell
 
@@ -62,7 +62,7 @@ def search(
         tell(f"Warning: {warning}")
     if as_json:
         fields = {"id", "source", "locator", "page", "heading", "text", "ocr"}
-        print(json.dumps([item.model_dump(include=fields) for item in found.evidence], indent=2))
+        show(json_text([item.model_dump(include=fields) for item in found.evidence]))
         return
     for number, item in enumerate(found.evidence, 1):
         place = ", ".join(filter(None, (item.source, item.locator, "OCR" if item.ocr else "")))
@@ -89,8 +89,8 @@ def _refreshed(settings: "Settings") -> "Library":
 
 def _excerpt(text: str, query: str) -> list[str]:
     """The lines that have most of the query's words, in their own order."""
+    from ..sources.cutting import cut
     from ..sources.documents.terms import stems, terms_of
-    from ..sources.readers.sections import cut
 
     words = terms_of(query).words.keys()
     lines = [piece.strip() for line in text.splitlines() for piece in cut(line, 200) if piece.strip()]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer
 
+from ..schema.text import json_text
 from .options import AsJson, Config, Docs, Web, given
 from .terminal import show, tell
 
@@ -67,7 +68,7 @@ def evaluate(
     except KeyboardInterrupt:
         tell(f"Stopped. The finished answers are in {out}, and the same command does the rest.")
         raise Exit(130) from None
-    show(results.model_dump_json(indent=2) if as_json else overview(results))
+    show(json_text(results.model_dump(mode="json")) if as_json else overview(results))
     tell(f"The reports, and the results by category and question, are in {out}.")
     if results.unjudged:
         raise Exit(1)

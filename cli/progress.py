@@ -14,7 +14,7 @@ from rich.text import Text
 from ..report.method import dollars
 from ..report.report import Report
 from ..schema import events
-from ..schema.state import Json
+from ..schema.record import Json
 from ..schema.task import PlanEntry
 from ..schema.usage import Allowance, Usage
 from .terminal import inert, tell

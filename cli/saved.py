@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from ..schema.text import json_text
 from . import terminal
 from .options import AsJson, Config, Out, given
 from .research import Run
@@ -20,7 +21,6 @@ def runs(
     """List the saved runs, newest first, or delete some."""
     from ..config.settings import Settings
     from ..graph.runs import open_runs
-    from ..report.report import json_text
 
     with open_runs(Settings(**given(config=config))) as saved:
         # All are looked up first, so that one mistyped id deletes nothing.

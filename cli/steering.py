@@ -13,8 +13,9 @@ from typing import NoReturn
 from typer import Exit
 
 from ..graph import api
-from ..report.report import Report, json_text
+from ..report.report import Report
 from ..schema.errors import AccessError, ApprovalNeeded
+from ..schema.text import json_text
 from .approval import ask_about
 from .delivery import Delivery
 from .options import given

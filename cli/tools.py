@@ -59,15 +59,15 @@ def serve(
     config: Config = None,
 ) -> None:
     """Serve one tool group over MCP, at /mcp."""
+    from ..config.extras import require
     from ..config.settings import Settings
-    from ..tools.toolbox import require_mcp
 
-    require_mcp()
+    require("mcp", "MCP")
     from ..tools.mcp_server import ServedGroup
 
     served = ServedGroup(group, Settings(**context.obj | given(docs=docs, web=web, config=config)))
     with served.listen(host, port) as listener:
         for warning in served.open():
-            tell(f"warning: {warning}")
+            tell(f"Warning: {warning}")
         tell(f"Serving {group} at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/mcp")
         served.serve(listener)

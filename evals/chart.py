@@ -1,6 +1,6 @@
 """The results as a chart: a panel for each measure in each category."""
 
-from ..schema.state import Json
+from ..schema.record import Json
 from .judge import RUBRICS
 from .results import MEASURES, Results
 
@@ -12,7 +12,6 @@ _DOMAINS: dict[str, tuple[int, int] | None] = {
 
 
 def svg(results: Results) -> str:
-    """Raises `ImportError` without the `export` extra."""
     import vl_convert
 
     points = {measure: _points(results, measure) for measure in _DOMAINS}

@@ -1,21 +1,19 @@
 """Reading a file of questions: vmao's own, FinanceBench's or MuSiQue's, told apart by their keys."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import Field, ValidationError
 
 from ..config.settings import Settings
 from ..config.unknown import refuse_unknown
 from ..schema.errors import InputError
-from ..schema.record import Record, faults_of
-from ..schema.state import Json
-from ..sources.text import decode
+from ..schema.record import Json, Record, faults_of
+from ..sources.json_lines import objects_in
 from .facts import figures_in
 from .questions import FILE_NAME, Gold, Question
 
@@ -114,10 +112,8 @@ class _Line:
 
 
 def load(path: Path, settings: Settings) -> Dataset:
-    lines = list(_lines(path, settings))
+    lines = _lines(path, settings)
     questions = [line.read(line.question) for line in lines]
-    if not questions:
-        raise InputError(f"{path} holds no questions.")
     # Ids name files, and some file systems ignore case.
     [(id_, count)] = Counter(question.id.casefold() for question in questions).most_common(1)
     if count > 1:
@@ -131,23 +127,6 @@ def load(path: Path, settings: Settings) -> Dataset:
     )
 
 
-def read_text(path: Path, settings: Settings) -> str:
-    try:
-        return decode(path.read_bytes(), settings).removeprefix("\ufeff")
-    except (OSError, InputError) as error:
-        raise InputError(f"Can't read {path}: {getattr(error, 'strerror', error)}.") from None
-
-
-def _lines(path: Path, settings: Settings) -> Iterator[_Line]:
-    # Not `splitlines`, which also breaks at characters that a JSON string may hold.
-    for number, line in enumerate(read_text(path, settings).split("\n"), 1):
-        if not line.strip():
-            continue
-        place = f"Line {number} of {path}"
-        try:
-            keys: Any = json.loads(line, parse_float=str)  # As text, a fact keeps the precision it was written to.
-        except ValueError:
-            keys = None
-        if not line.lstrip().startswith("{") or keys is None:
-            raise InputError(f"{place} is not a JSON object. The file needs one whole object on each line.")
-        yield _Line(place, number, keys)
+def _lines(path: Path, settings: Settings) -> list[_Line]:
+    # As text, a fact keeps the precision that it was written to.
+    return [_Line(f"Line {n} of {path}", n, keys) for n, keys in objects_in(path, settings, parse_float=str)]

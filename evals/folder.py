@@ -12,8 +12,7 @@ from pydantic import ValidationError
 
 from ..report.report import Report
 from ..schema.errors import InputError
-from ..schema.record import Record, content_id, faults_of
-from ..schema.state import Json
+from ..schema.record import Json, Record, content_id, faults_of
 from .judge import Judgement
 from .questions import Question
 

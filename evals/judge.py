@@ -12,12 +12,12 @@ from ..agents.models import Model
 from ..config.settings import Settings
 from ..prompts import Prompt, render
 from ..report.report import Report
-from ..schema.evidence import Claim, Evidence, Statement
+from ..schema.evidence import Evidence, Statement, behind, by_id, cited_by
 from ..schema.record import Record, content_id
 from ..schema.submissions import Submission
 from ..schema.usage import Allowance
 from .questions import Question
-from .scores import behind, statements
+from .scores import statements
 
 RUBRICS = ("completeness", "source_quality")
 Mark = Annotated[int, Field(ge=1, le=5)]
@@ -62,11 +62,11 @@ class Judge:
 def _blind(question: Question, report: Report) -> Prompt:
     """Headings, warnings, review marks, the plan and the usage would all give the method away."""
     evidence = {item.id: item for item in report.evidence}
+    known = by_id(report.evidence, report.claims)
     numbers: dict[str, int] = {}
 
     def sources(statement: Statement) -> list[int]:
-        items = behind(statement.claims, report)
-        citations = [c for item in items for c in (item.citations if isinstance(item, Claim) else item.inputs)]
+        citations = [citation for item in behind(statement.claims, known) for citation in cited_by(item)]
         quoted = [_source(evidence[c.id], c.quote) for c in citations if c.id in evidence]
         return sorted({numbers.setdefault(text, len(numbers) + 1) for text in quoted})
 

@@ -11,7 +11,7 @@ from ..config.roster import Agent
 from ..config.settings import Ablation, Settings, changed
 from ..config.unknown import refuse_unknown
 from ..schema.errors import SettingsError
-from ..schema.state import Json
+from ..schema.record import Json
 from ..tools.toolbox import Toolbox
 
 VMAO, SINGLE, STATIC = "vmao", "single", "static"

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
 
-from ..nodes.begin import LONGEST_QUERY
 from ..schema.errors import InputError
 from ..schema.record import Record
+from ..schema.state import LONGEST_QUERY
 
 Split = Literal["validation", "test"]
 FILE_NAME = r"^\w[\w.-]{0,79}$"

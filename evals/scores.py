@@ -6,7 +6,8 @@ from ..grounding.claims import ground
 from ..grounding.figures import figures
 from ..grounding.prose import redactor, statement_fault
 from ..report.report import Report
-from ..schema.evidence import Citable, Claim, Evidence, Statement, lineage
+from ..schema.artifacts import statements_in
+from ..schema.evidence import Claim, Evidence, Statement, behind, by_id, lineage
 from ..schema.submissions import DraftClaim
 from .facts import found
 from .questions import Gold, Question
@@ -20,7 +21,8 @@ def score(question: Question, report: Report) -> Scores:
     sentences = [f"{label}: {statement.text}" if label else statement.text for statement, label in told]
     facts = [found(fact, sentences) for fact in question.facts]
     gaps = [found(gap, report.gaps) for gap in question.gaps]
-    cited = [item for item in behind([id_ for s, _ in told for id_ in s.claims], report) if isinstance(item, Evidence)]
+    support = behind((id_ for s, _ in told for id_ in s.claims), by_id(report.evidence, report.claims))
+    cited = [item for item in support if isinstance(item, Evidence)]
     pages = [_cites(cited, gold, page) for gold in question.sources for page in gold.pages or [None]]
     stated, ungrounded = _figures(report)
     return {
@@ -37,21 +39,9 @@ def score(question: Question, report: Report) -> Scores:
 
 
 def statements(report: Report) -> list[tuple[Statement, str]]:
-    """All that the reader is told. A table's cell comes with its row and column as a label."""
-    analysis = [statement for section in report.analysis for statement in section.statements]
-    prose = [*report.summary, *report.findings, *analysis, *report.conclusions, *report.contradictions]
-    cells = [cell for table in report.tables for row in table.rows for cell in table.labelled(row)]
-    return [(statement, "") for statement in prose] + [(cell, label) for cell, label in cells if label or cell.claims]
-
-
-def behind(ids: Sequence[str], report: Report) -> list[Evidence | Claim]:
-    """The claims with these ids, and all that they cite in turn."""
-    known = _known(report)
-    return [known[id_] for id_ in lineage(ids, known) if id_ in known]
-
-
-def _known(report: Report) -> Citable:
-    return {item.id: item for item in (*report.evidence, *report.claims)}
+    """All that the reader is told, with the contradictions. A table's cell has its row and column as a label."""
+    told = [(s, label or "") for s, label in statements_in(report) if label != "" or s.claims]
+    return [*told, *((contradiction, "") for contradiction in report.contradictions)]
 
 
 def _share(hits: Sequence[bool]) -> float | None:
@@ -83,7 +73,7 @@ def _figures(report: Report) -> tuple[int, int]:
 
 def _sound_claims(report: Report) -> dict[str, Claim]:
     """The claims that pass the check now, as do all that they rest on. A figure from reasoning alone has no source."""
-    known = _known(report)
+    known = by_id(report.evidence, report.claims)
 
     def passes(claim: Claim) -> bool:
         draft = DraftClaim(text=claim.text, citations=claim.citations)

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..config.settings import Settings
+from ..report.spreadsheet import csv_text
 from ..schema.errors import InputError
-from .datasets import read_text
+from ..sources.text import read_text
 from .folder import Folder, Trial
 from .judge import RUBRICS
 from .results import MEASURES, Row
@@ -18,21 +19,13 @@ _SCORES = (*MEASURES, "figures", "ungrounded_figures")
 
 
 def scores_csv(rows: Sequence[Row]) -> str:
-    out = io.StringIO()
-    out.write("\ufeff")  # Without it, Excel doesn't read UTF-8.
-    writer = csv.writer(out)
-    writer.writerow([*_KEYS, "category", *_SCORES, "status", "stop_reason", "corrected", "judge_reasons"])
-    for row in rows:
-        scores = [None if (value := row.scores.get(name)) is None else f"{value:.10g}" for name in _SCORES]
-        ending = [row.status, row.stop_reason, " ".join(row.corrected), _inert(row.judge_reasons)]
-        writer.writerow([row.method, row.question, _inert(row.category), *scores, *ending])
-    return out.getvalue()
+    def cells(row: Row) -> list[str]:
+        scores = ["" if (value := row.scores.get(name)) is None else f"{value:.10g}" for name in _SCORES]
+        ending = [row.status, row.stop_reason, " ".join(row.corrected), " ".join(row.judge_reasons.split())]
+        return [row.method, row.question, row.category, *scores, *ending]
 
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    text = " ".join(text.split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    header = [*_KEYS, "category", *_SCORES, "status", "stop_reason", "corrected", "judge_reasons"]
+    return csv_text([header, *map(cells, rows)])
 
 
 def correct(path: Path, folder: Folder, settings: Settings) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents.models import Models
+from ..config.extras import lacking
 from ..config.settings import Settings, changed
 from ..graph.runs import SavedRun
 from ..schema.errors import InputError
@@ -111,7 +112,7 @@ def _publish(results: Results, folder: Folder, tell: Callable[[str], None]) -> N
     folder.write("results.json", results.model_dump_json(indent=2))
     folder.write("results.md", tables.markdown(results))
     folder.write("scores.csv", sheet.scores_csv(results.rows))
-    try:
+    if remedy := lacking("export"):
+        tell(f"The chart needs {remedy}, then this again.")
+    else:
         folder.write("chart.svg", chart.svg(results))
-    except ImportError:
-        tell('The chart needs the `export` extra: run `pip install -e ".[export]"` in the clone, then this again.')

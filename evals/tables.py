@@ -1,9 +1,10 @@
 """The results as Markdown tables."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import median
 
+from ..report.blocks import Grid, plain
+from ..report.markdown import as_table, escaped
 from .intervals import Estimate
 from .methods import SINGLE
 from .questions import OVERALL
@@ -19,7 +20,7 @@ _LEGEND = (
 def overview(results: Results) -> str:
     """What the terminal shows: every method over all the questions."""
     overall = [summary for summary in results.summaries if summary.category == OVERALL]
-    notes = "\n".join(f"- {_text(note)}" for note in results.notes)
+    notes = "\n".join(f"- {escaped(note)}" for note in results.notes)
     return _joined(["# Evaluation", notes, _LEGEND, _scores(overall, results.reference), _spending(overall)])
 
 
@@ -27,7 +28,7 @@ def markdown(results: Results) -> str:
     parts = [overview(results)]
     for category in dict.fromkeys(s.category for s in results.summaries if s.category != OVERALL):
         own = [summary for summary in results.summaries if summary.category == category]
-        parts += [f"## {_text(category)}", _scores(own, results.reference), _spending(own)]
+        parts += [f"## {escaped(category)}", _scores(own, results.reference), _spending(own)]
     return _joined([*parts, _tokens(results.rows)]) + "\n"
 
 
@@ -44,7 +45,7 @@ def _scores(summaries: Sequence[Summary], reference: str) -> str:
         return _table(["Method", "n", *(MEASURES[measure] for measure in measures)], rows)
 
     differences = table(lambda summary: summary.differences, "+")
-    caption = f"Less {_text(reference)}, paired by question. Where an interval holds 0, the difference may be chance."
+    caption = f"Less {escaped(reference)}, paired by question. Where an interval holds 0, the difference may be chance."
     return _joined([table(lambda summary: summary.scores, ""), differences and caption, differences])
 
 
@@ -94,13 +95,7 @@ def _counts(counts: Mapping[str, int]) -> str:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(map(_text, cells))} |" for cells in (header, *rows)]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]]) if rows else ""
-
-
-def _text(text: str) -> str:
-    """`text` on one line, with nothing that Markdown would act on."""
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", r"\\\g<0>", " ".join(text.split()))
+    return as_table(Grid("", tuple(header), tuple(tuple(map(plain, row)) for row in rows))) if rows else ""
 
 
 def _joined(parts: Iterable[str]) -> str:

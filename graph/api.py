@@ -15,7 +15,9 @@ from ..nodes.budget import Budget
 from ..report.report import Report
 from ..schema.errors import ApprovalNeeded, InputError, SettingsError, VmaoError
 from ..schema.events import Began, Planned, Spent
-from ..schema.state import Json, State
+from ..schema.record import Json
+from ..schema.state import State
+from ..schema.task import entries
 from .binding import RUN_ID, new_run_id
 from .builder import Graph, build_graph
 from .runs import Runs, SavedRun, open_runs
@@ -41,7 +43,7 @@ def ask(
     run_id = run_id or new_run_id()
     if not re.fullmatch(r"\w[\w.-]{0,63}", run_id):
         raise InputError("A run's id is up to 64 letters, digits, dots, hyphens and underscores.")
-    given = _plan_file(Path(plan).expanduser()) if isinstance(plan, str | Path) else plan
+    given = plan_file(Path(plan)) if isinstance(plan, str | Path) else plan
     chosen = _settings(settings, keys)
     with open_runs(chosen) as runs:
         if run_id in runs:
@@ -99,7 +101,7 @@ def _drive(graph: Graph, start: Any, run: SavedRun, runs: Runs, on_event: OnEven
 def _recap(state: State, settings: Settings, on_event: OnEvent) -> None:
     """Tell a resumed run's listener what has happened so far."""
     began = Began(run_id=state.turn.run_id, query=state.turn.query, budget=Budget(settings, state.usage).total)
-    for event in (began, Planned(plan=tuple(task.entry() for task in state.tasks.values())), Spent(usage=state.usage)):
+    for event in (began, Planned(plan=entries(state.tasks)), Spent(usage=state.usage)):
         on_event(event.model_dump(mode="json"))
 
 
@@ -122,8 +124,8 @@ def _restored(run: SavedRun, keys: Json) -> Settings:
     return Settings(**saved | keys)
 
 
-def _plan_file(path: Path) -> Any:
+def plan_file(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(path.expanduser().read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"Can't read the plan {path}: {getattr(error, 'strerror', error)}.") from None

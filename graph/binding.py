@@ -6,7 +6,7 @@ import threading
 import uuid
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, cast
+from typing import Any
 from weakref import WeakValueDictionary
 
 from langchain_core.runnables import RunnableLambda
@@ -22,8 +22,10 @@ from ..config.context import narrowed, source_names
 from ..config.settings import Settings
 from ..nodes.run import Run
 from ..schema.events import Spent, Warned
-from ..schema.state import Json, State, Update
+from ..schema.record import Json
+from ..schema.state import State, Update
 from ..schema.task import Job
+from ..schema.text import with_text
 from ..tools.toolbox import Toolbox
 from .slots import Slots
 
@@ -102,17 +104,13 @@ def _stored(update: Update, run: Run, anew: Collection[str]) -> Json:
         run.emit(Spent(usage=usage))
     for message in dict.fromkeys(update.get("warnings", ())):
         run.emit(Warned(message=message))
-    plain = {key: value if key == "messages" else _storable(to_jsonable_python(value)) for key, value in update.items()}
+    plain = {key: value if key == "messages" else _storable(value) for key, value in update.items()}
     return {key: {"__overwrite__": value} if key in anew else value for key, value in plain.items()}
 
 
-def _storable(value: Any) -> Any:
+def _storable(value: object) -> Any:
     """Postgres refuses a NUL in JSON."""
-    if isinstance(value, dict):
-        return {key: _storable(item) for key, item in cast(Json, value).items()}
-    if isinstance(value, list):
-        return [_storable(item) for item in cast(list[Any], value)]
-    return value.replace("\0", "") if isinstance(value, str) else value
+    return with_text(to_jsonable_python(value), lambda text: text.replace("\0", ""))
 
 
 def _twinned(call: Callable[[Any], Json], name: str) -> Node:

@@ -16,6 +16,7 @@ from langgraph.store.base import BaseStore
 from pydantic import SecretStr
 from pydantic_core import to_jsonable_python
 
+from ..config.extras import require
 from ..config.roster import Agent
 from ..config.settings import Settings
 from ..report.report import Report
@@ -138,14 +139,11 @@ def _sqlite(settings: Settings, stack: ExitStack) -> Runs:
 
 
 def _postgres(url: str, stack: ExitStack) -> Runs:
-    try:
-        import psycopg
-        from langgraph.checkpoint.postgres import PostgresSaver
-        from langgraph.store.postgres import PostgresStore
-    except ImportError:
-        raise SettingsError(
-            'database_url needs the `postgres` extra: run `pip install -e ".[postgres]"` in the clone, or unset it.'
-        ) from None
+    require("postgres", "database_url")
+    import psycopg
+    from langgraph.checkpoint.postgres import PostgresSaver
+    from langgraph.store.postgres import PostgresStore
+
     try:
         checkpointer = stack.enter_context(PostgresSaver.from_conn_string(url))
         store = stack.enter_context(PostgresStore.from_conn_string(url))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..schema.evidence import Citable, Citation, Claim, ClaimKind, Evidence, Rejection, lineage
+from ..schema.evidence import Citable, Citation, Claim, ClaimKind, Evidence, Rejection, behind
 from ..schema.record import content_id
 from ..schema.submissions import DraftClaim
 from .faults import number_fault
@@ -60,9 +60,9 @@ def claim_fault(text: str, citations: list[Citation], shown: Citable, *, query: 
     read = [source for source in cited if not source.computed]
     if any(text.split() == (source.quote or source.text).split() for source in read):
         return None
-    behind = [Support.of(shown[id_]) for id_ in lineage((c.id for c in citations), shown) if id_ in shown]
-    held = "\n".join(source.page for source in behind if source.kind != "calculation" and not _prints(source, text))
-    names = " ".join(source.origin for source in behind)
+    sources = [Support.of(item) for item in behind((c.id for c in citations), shown)]
+    held = "\n".join(source.page for source in sources if source.kind != "calculation" and not _prints(source, text))
+    names = " ".join(source.origin for source in sources)
     cited += _operands(citations, shown)
     return reference_fault(text, held, names) or quotation_fault(text, held) or number_fault(text, cited, query=query)
 
@@ -84,10 +84,9 @@ def _prints(source: Support, text: str) -> bool:
 def as_claim(text: str, citations: list[Citation], shown: Citable) -> Claim:
     """Give a claim its id and kind, with no check."""
     cited = [shown[c.id] for c in citations]
-    behind = [shown[id_] for id_ in lineage((c.id for c in citations), shown) if id_ in shown]
     kinds: dict[ClaimKind, bool] = {
         # No source stands behind a reasoned claim's figures, however many steps follow it.
-        "reasoned": not cited or any(item.kind == "reasoned" for item in behind),
+        "reasoned": not cited or any(item.kind == "reasoned" for item in behind((c.id for c in citations), shown)),
         "calculated": any(item.kind in ("calculation", "query", "python") for item in cited),
         "inferred": any(isinstance(item, Claim) for item in cited),
         "quoted": True,

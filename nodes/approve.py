@@ -4,12 +4,13 @@ from typing import Any
 
 from langgraph.types import interrupt
 
+from ..schema.dag import read_plan
 from ..schema.errors import InputError
 from ..schema.events import Planned
-from ..schema.state import Json, State, Update
+from ..schema.record import Json
+from ..schema.state import State, Update
 from ..schema.submissions import SubQuestion
-from .begin import faults_in, read_plan
-from .plan import as_tasks
+from ..schema.task import as_tasks, entries
 from .run import Run
 
 REPLIES = (
@@ -43,10 +44,10 @@ def _apply(reply: Any, state: State, run: Run) -> Update:
         case True | {"action": "accept"}:
             return {"turn": turn.but(approved=True), "tasks": state.tasks}
         case {"action": "edit", "sub_questions": edited}:
-            if faults := faults_in(plan := read_plan(edited), run):
+            if faults := run.faults_in(plan := read_plan(edited)):
                 raise InputError(" ".join(faults))
             tasks = as_tasks(plan.sub_questions)
-            run.emit(Planned(plan=tuple(task.entry() for task in tasks.values())))
+            run.emit(Planned(plan=entries(tasks)))
             return {"turn": turn.but(approved=True), "tasks": tasks}
         case str(feedback) | {"action": "redirect", "feedback": str(feedback)} if feedback.strip():
             asked = f" You asked: {turn.clarification}" if turn.clarification else ""

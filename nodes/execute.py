@@ -5,7 +5,7 @@ from ..agents.meter import Meter
 from ..agents.workspace import Workspace
 from ..schema.errors import InputError, ModelFailure, ToolError
 from ..schema.events import TaskFinished, TaskStarted
-from ..schema.evidence import Evidence, lineage
+from ..schema.evidence import Evidence, behind
 from ..schema.state import Update
 from ..schema.task import Job
 from ..schema.usage import Allowance, Usage
@@ -37,7 +37,7 @@ def execute(job: Job, run: Run) -> Update:
         artifacts=task.artifacts | workspace.artifacts,
     )
     run.emit(TaskFinished(task=task.entry(), claims=len(task.claims)))
-    cited = (workspace.shown.get(id_) for id_ in lineage([*workspace.claims, *task.artifacts.cited()], workspace.shown))
+    cited = behind([*workspace.claims, *task.artifacts.cited()], workspace.shown)
     return {
         "tasks": {task.id: task},
         "evidence": {item.id: item for item in cited if isinstance(item, Evidence)},

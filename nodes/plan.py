@@ -1,21 +1,18 @@
 """Plan: turn the query into a graph of sub-questions."""
 
-from collections.abc import Iterable
-
 from ..schema.errors import ModelFailure
 from ..schema.events import Planned
 from ..schema.evidence import lineage
 from ..schema.state import State, Update
 from ..schema.submissions import Plan, SubQuestion
-from ..schema.task import Task
-from .begin import faults_in
+from ..schema.task import as_tasks, entries
 from .budget import Budget
 from .run import Run
 
 
 def plan(state: State, run: Run) -> Update:
     def check(plan: Plan) -> list[str]:
-        return faults_in(plan, run, may_be_empty=bool(state.reused) and plan.reuse != ())
+        return run.faults_in(plan, may_be_empty=bool(state.reused) and plan.reuse != ())
 
     meter = run.start("plan", Budget(run.settings, state.usage).for_work)
     try:
@@ -27,7 +24,7 @@ def plan(state: State, run: Run) -> Update:
         agent = next(iter(run.toolbox.offered_agents()))
         chosen = Plan(sub_questions=(SubQuestion(id="sq_001", question=state.turn.query[:2000], agent_type=agent),))
     tasks = as_tasks(chosen.sub_questions)
-    run.emit(Planned(plan=tuple(task.entry() for task in tasks.values())))
+    run.emit(Planned(plan=entries(tasks)))
     wanted = set(state.claims if chosen.reuse is None else lineage(chosen.reuse, state.citable))
     turn = state.turn.but(
         language=chosen.language,
@@ -42,7 +39,3 @@ def plan(state: State, run: Run) -> Update:
         "usage": meter.usage,
         "warnings": meter.warnings,
     }
-
-
-def as_tasks(sub_questions: Iterable[SubQuestion]) -> dict[str, Task]:
-    return {q.id: Task(**q.model_dump(include=set(SubQuestion.model_fields))) for q in sub_questions}

@@ -7,9 +7,8 @@ from ..schema.errors import ModelFailure
 from ..schema.events import Planned
 from ..schema.state import State, Update
 from ..schema.submissions import Replan
-from ..schema.task import Task
+from ..schema.task import Task, as_tasks, entries
 from .budget import Budget
-from .plan import as_tasks
 from .run import Run
 from .stopping import UNFINISHED, Progress, stop_reason
 
@@ -36,7 +35,7 @@ def replan(state: State, run: Run) -> Update:
     guidance = {retry.id: retry.guidance for retry in repairs.retries}
     tasks = _rewired({id_: _repaired(t, guidance, bool(added), state) for id_, t in state.tasks.items()} | added, added)
     retried = tuple(id_ for id_ in state.tasks if tasks[id_].status == "pending")
-    run.emit(Planned(plan=tuple(task.entry() for task in tasks.values())))
+    run.emit(Planned(plan=entries(tasks)))
     return {
         "tasks": {id_: task for id_, task in tasks.items() if task != state.tasks.get(id_)},
         "rounds": [*state.rounds[:-1], state.rounds[-1].but(retried=retried, added=tuple(added))],

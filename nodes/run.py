@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from ..agents.engine import Engine
 from ..agents.meter import Meter
 from ..config.settings import Settings
+from ..schema.dag import plan_faults
 from ..schema.events import Event, PhaseStarted
+from ..schema.submissions import Plan
 from ..schema.usage import Allowance, Phase
 from ..tools.toolbox import Toolbox
 
@@ -24,3 +26,9 @@ class Run:
     def start(self, phase: Phase, allowance: Allowance) -> Meter:
         self.emit(PhaseStarted(phase=phase))
         return Meter(phase, allowance, self.settings.worker_timeout)
+
+    def faults_in(self, plan: Plan, *, may_be_empty: bool = False) -> list[str]:
+        """What keeps `plan` from running with this run's agents and limits."""
+        if not plan.sub_questions and not may_be_empty:
+            return ["A plan needs at least one sub-question."]
+        return plan_faults(plan.sub_questions, self.toolbox.usable_agents(), self.settings.max_sub_questions)

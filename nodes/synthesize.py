@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage
 from ..agents.meter import Meter
 from ..grounding.prose import redactor
 from ..report.report import Report
-from ..schema.artifacts import Artifacts, Chart, Point, Section
+from ..schema.artifacts import Artifacts, Chart, Point, Section, statements_in
 from ..schema.errors import ModelFailure
 from ..schema.evidence import Statement, lineage
 from ..schema.state import State, Update
@@ -36,8 +36,8 @@ def synthesize(state: State, run: Run) -> Update:
         meter.warnings.append(f"Claims that failed a check and were left out: {refused}.")
 
     charts = [_chart(chart, state, redact) for chart in made.charts if answered and _stands(chart, state)]
-    told = Artifacts(sections=draft.analysis, tables=draft.tables, charts=tuple(charts)).cited()
-    told += [id_ for s in (*draft.summary, *draft.findings, *draft.conclusions, *disputed) for id_ in s.claims]
+    said = [*(statement for statement, _ in statements_in(draft)), *disputed]
+    told = [*(id_ for statement in said for id_ in statement.claims), *(p.cites for c in charts for p in c.points)]
     kept = set(lineage([*told, *(c.id for task in state.tasks.values() for c in task.claims)], state.citable))
     last = state.rounds[-1]
     whole = last.completeness == 1 and not last.uncovered_aspects

@@ -9,7 +9,7 @@ from ..schema.evidence import ID, Rejection, assertion, claims_named, lineage
 from ..schema.rounds import Round
 from ..schema.state import State, Update
 from ..schema.submissions import Verdict, Verdicts
-from ..schema.task import Status, Task
+from ..schema.task import Status, Task, entries
 from .budget import Budget
 from .run import Run
 from .stopping import Progress, stop_reason
@@ -46,9 +46,7 @@ def verify(state: State, run: Run) -> Update:
     rounds = [*state.rounds, this]
     affordable = Budget(settings, state.usage + meter.usage).affords_a_round(run.engine.least_task())
     reason = stop_reason(Progress(live, rounds, affordable), settings)
-    run.emit(
-        Verified(number=len(rounds), round=this, plan=tuple(t.entry() for t in tasks.values()), stop_reason=reason)
-    )
+    run.emit(Verified(number=len(rounds), round=this, plan=entries(tasks), stop_reason=reason))
     return {
         "tasks": {id_: task for id_, task in tasks.items() if task != state.tasks[id_]},
         "reused": [claim for claim in state.reused if claim.id not in withdrawn],

@@ -1,16 +1,14 @@
 """The two checks on a draft: code's, then the verifier's. What fails gives way to its claims' own words."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ..grounding.prose import statement_fault
-from ..schema.artifacts import Section, Table
+from ..schema.artifacts import Section, Table, labelled, statements_in
 from ..schema.evidence import Statement
 from ..schema.state import State
-from ..schema.submissions import Draft
+from ..schema.submissions import MOST_FINDINGS, Draft
 from .caveats import Redact
-
-MOST_FINDINGS = 8
 
 
 @dataclass(frozen=True)
@@ -108,7 +106,7 @@ class Vetting:
 
     def _table(self, table: Table, fails: Callable[[Statement, str], bool]) -> Table:
         rows = [
-            tuple(Statement(text="") if fails(cell, label) else cell for cell, label in table.labelled(row))
+            tuple(Statement(text="") if fails(cell, label) else cell for cell, label in labelled(table, row))
             for row in table.rows
         ]
         return table.but(
@@ -121,10 +119,8 @@ def _square(table: Table) -> bool:
     return bool(table.columns) and all(len(row) == len(table.columns) for row in table.rows)
 
 
-def _parts(draft: Draft) -> Iterator[tuple[Statement, str | None]]:
-    sections = [statement for section in draft.analysis for statement in section.statements]
-    yield from ((statement, None) for statement in (*draft.summary, *draft.findings, *sections, *draft.conclusions))
-    yield from (cell for table in draft.tables if _square(table) for row in table.rows for cell in table.labelled(row))
+def _parts(draft: Draft) -> list[tuple[Statement, str | None]]:
+    return statements_in(draft.but(tables=tuple(filter(_square, draft.tables))))
 
 
 def _in_context(statement: Statement, label: str | None) -> Statement:

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from ..config.extras import lacking
 from ..schema.artifacts import Chart
 
 BLUE, GREEN, RED = "#3572b0", "#2f8f6b", "#c9523f"
@@ -24,11 +25,10 @@ _LOOK = {
 
 def chart_svg(chart: Chart) -> str | None:
     """None without the `export` extra, when the chart's table stands alone."""
-    try:
-        converter: Any = import_module("vl_convert")
-    except ImportError:
+    if lacking("export") or not chart.points:
         return None
-    return converter.vegalite_to_svg(specification(chart), allowed_base_urls=[]) if chart.points else None
+    converter: Any = import_module("vl_convert")
+    return converter.vegalite_to_svg(specification(chart), allowed_base_urls=[])
 
 
 def specification(chart: Chart) -> dict[str, Any]:

@@ -3,15 +3,14 @@
 import os
 import tempfile
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
-from ..schema.errors import InputError, SettingsError
+from ..config.extras import require
+from ..schema.errors import InputError
 from .outline import Outline
 from .report import Report
 
 _RENDERERS = {".md": "markdown", ".html": "html", ".docx": "word", ".pdf": "pdf", ".csv": "ledger"}
-_NEEDS = {".docx": ("docx", "vl_convert"), ".pdf": ("typst", "vl_convert")}
 
 
 def writable(path: str | Path) -> Path:
@@ -20,10 +19,8 @@ def writable(path: str | Path) -> Path:
     ending = path.suffix.lower()
     if ending not in (*_RENDERERS, ".json"):
         raise InputError(f"Can't tell a format from {path}: end its name in {', '.join(_RENDERERS)} or .json.")
-    if not all(map(find_spec, _NEEDS.get(ending, ()))):
-        raise SettingsError(
-            f'Writing {ending} needs the `export` extra: run `pip install -e ".[export]"` in the clone, or use .html.'
-        )
+    if ending in (".docx", ".pdf"):
+        require("export", f"Writing {ending}")
     try:
         if path.exists():
             os.close(os.open(path, os.O_WRONLY))

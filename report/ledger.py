@@ -1,20 +1,16 @@
 """CSV: a row for each figure in the report and each source that it rests on."""
 
-import csv
-import re
 from collections.abc import Iterable, Iterator
-from io import StringIO
 
 from ..grounding.figures import figures
-from ..schema.evidence import Claim, Evidence, lineage
+from ..schema.evidence import Claim, Evidence, behind, cited_by
 from .blocks import Block, Bullets, Callout, Grid, Heading, Line, Paragraph, Sides, text_of
 from .notes import link_to
 from .outline import Outline
+from .spreadsheet import csv_text
 
 _ABOUT = ("figure", "statement", "section", "note", "kind", "figures_match", "meaning_reviewed")
 _SOURCE = ("source", "locator", "page", "quote", "formula", "caution", "link")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?\d[\d,.]*%?")
 
 
 def render(outline: Outline) -> bytes:
@@ -30,9 +26,7 @@ def render(outline: Outline) -> bytes:
         untold = [f.text for f in figures(item.text) if (f.text, number) not in told] if isinstance(item, Claim) else []
         found += [(figure, item.text, outline.words["sources"], number) for figure in untold]
     rows = [(*place, *trail) for place in dict.fromkeys(found) for trail in _trail(place[-1], outline)]
-    csv.writer(file := StringIO()).writerows([_ABOUT + _SOURCE, *(map(_inert, row) for row in rows)])
-    # Without the byte order mark, Excel reads UTF-8 as the local code page.
-    return file.getvalue().encode("utf-8-sig")
+    return csv_text([_ABOUT + _SOURCE, *rows]).encode()
 
 
 def _lines(blocks: Iterable[Block], section: str) -> Iterator[tuple[str, str, Line]]:
@@ -58,8 +52,8 @@ def _trail(number: int, outline: Outline) -> Iterator[tuple[object, ...]]:
     """A note's marks, with each source behind it and the calculations in between."""
     notes, words = outline.notes, outline.words
     item = notes.numbered[number - 1]
-    chain = [notes.known[id_] for id_ in lineage([item.id], notes.known) if id_ in notes.known]
-    citations = [c for link in chain for c in (link.citations if isinstance(link, Claim) else link.inputs)]
+    chain = behind([item.id], notes.known)
+    citations = [c for link in chain for c in cited_by(link)]
     evidence = [link for link in chain if isinstance(link, Evidence)]
     matched = outline.report.checked and item.kind != "reasoned"
     marks = (item.kind, "yes" if matched else "no", "yes" if isinstance(item, Claim) and item.reviewed else "no")
@@ -72,9 +66,3 @@ def _trail(number: int, outline: Outline) -> Iterator[tuple[object, ...]]:
         yield (*marks, e.source, e.locator, e.page or "", quote, formula, caution, link_to(e) or "")
     if not sources:
         yield (*marks, "", "", "", "", formula, caution, "")
-
-
-def _inert(value: object) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    text = str(value)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

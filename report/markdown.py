@@ -40,10 +40,10 @@ def _block(block: Block) -> str:
         case Bullets(items):
             return "\n".join("- " + _line(item, "  \n  ") for item in items)
         case Grid():
-            return _blocks([Paragraph(plain(block.title, "strong"))]) + "\n\n" + _table(block)
+            return _blocks([Paragraph(plain(block.title, "strong"))]) + "\n\n" + as_table(block)
         case Sides(line, sides):
             columns = tuple(chr(ord("A") + n % 26) for n in range(len(sides)))
-            return _line(line) + (f"\n\n{_table(Grid('', columns, (sides,)))}" if sides else "")
+            return _line(line) + (f"\n\n{as_table(Grid('', columns, (sides,)))}" if sides else "")
         case Quote():
             return "> " + _line(block.line, "  \n> ")
         case Code(text):
@@ -55,7 +55,7 @@ def _block(block: Block) -> str:
             return f"**[{number}]** {_line(line)}\n\n{_blocks(blocks)}"
 
 
-def _table(grid: Grid) -> str:
+def as_table(grid: Grid) -> str:
     rule = ["---:" if n in grid.numeric else "---" for n in range(len(grid.columns))]
     head, *rows = ([_line(cell, " ") for cell in row] for row in (map(plain, grid.columns), *grid.rows))
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (head, rule, *rows))
@@ -70,7 +70,7 @@ def _run(spans: Iterable[Span]) -> str:
     written = ""
     for (style, link), group in groupby(spans, lambda span: (span.style, span.link)):
         texts = [span.text for span in group]
-        text = _escaped("".join(texts))
+        text = escaped("".join(texts))
         if style == "citation":
             written += f" [{', '.join(texts)}]"
         elif link and not link.startswith("file:"):  # Most viewers refuse those, and show the markup instead.
@@ -80,6 +80,6 @@ def _run(spans: Iterable[Span]) -> str:
     return written
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     text = re.sub(r"&(?=#?\w+;)", "&amp;", re.sub(r"\s+", " ", text)).replace("<", "&lt;")
     return _ACTIVE.sub(r"\\\g<0>", text)

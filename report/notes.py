@@ -6,7 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from urllib.parse import quote
 
 from ..grounding.figures import figures
-from ..schema.evidence import Citation, Claim, Evidence, lineage
+from ..schema.evidence import Citation, Claim, Evidence, behind, by_id
 from .blocks import SPACE, Block, Code, Line, Note, Paragraph, Quote, Span, text_of
 from .excerpts import excerpt
 from .report import Report
@@ -16,7 +16,7 @@ class Notes:
     """Numbers each claim when it is first cited."""
 
     def __init__(self, report: Report, words: Mapping[str, str]) -> None:
-        self.known: dict[str, Evidence | Claim] = {item.id: item for item in (*report.evidence, *report.claims)}
+        self.known = by_id(report.evidence, report.claims)
         self.numbered: list[Evidence | Claim] = []
         self._numbers: dict[str, int] = {}
         self._report, self._words = report, words
@@ -56,14 +56,14 @@ class Notes:
         marks.append(Span(words["reviewed"], "passed") if claim.reviewed else Span(words["not_reviewed"], "open"))
         return tuple(span for mark in marks for span in (SPACE, mark))[1:]
 
-    def behind(self, id_: str) -> list[Evidence]:
+    def evidence_of(self, id_: str) -> list[Evidence]:
         """All the evidence that `id_` rests on, however indirectly."""
-        return [item for found in lineage([id_], self.known) if isinstance(item := self.known.get(found), Evidence)]
+        return [item for item in behind([id_], self.known) if isinstance(item, Evidence)]
 
     def brief(self, number: int) -> str:
         """A note in one line, for a footnote: its sources and its marks."""
         item = self.numbered[number - 1]
-        places = dict.fromkeys(text_of(self.place(evidence)) for evidence in self.behind(item.id))
+        places = dict.fromkeys(text_of(self.place(evidence)) for evidence in self.evidence_of(item.id))
         marks = [span.text for span in self.marks(item) if span != SPACE] if isinstance(item, Claim) else []
         return " · ".join(filter(None, ("; ".join(places), *marks)))
 

@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from ..grounding.faults import is_supported
 from ..grounding.figures import figures
 from ..grounding.support import Support
 from ..schema.artifacts import Chart, Table
 from ..schema.evidence import Claim, Statement
+from ..schema.text import CONTROL, with_text
 from .blocks import BREAK, SPACE, Block, Bullets, Callout, Grid, Heading, Line, Paragraph, Sides, Span, Style, plain
 from .method import method
 from .notes import Notes
 from .phrases import phrases
 from .report import Report
 
-# These drive a terminal, reorder a line, or can't stand in XML.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 LONGEST_NUMERIC_CELL = 24
 
 
 class Outline:
     def __init__(self, report: Report) -> None:
-        self.report = Report.model_validate(_printable(report.model_dump()))
+        self.report = Report.model_validate(with_text(report.model_dump(), _printable))
         self.words = phrases(report.language)
         self.language = report.language[:2].lower() if re.match(r"[a-zA-Z]{2}\b", report.language) else "en"
         self.title = " ".join(self.report.title.split())
@@ -123,7 +121,7 @@ class Outline:
         return (*header, *quoted, *(span for claim in claims for span in self._origin(claim)))
 
     def _origin(self, claim: Claim) -> Line:
-        places = dict.fromkeys(self.notes.place(e) for e in self.notes.behind(claim.id) if not e.inputs)
+        places = dict.fromkeys(self.notes.place(e) for e in self.notes.evidence_of(claim.id) if not e.inputs)
         return tuple(span for place in places for span in (BREAK, Span("— ", "quiet"), *place))
 
     def _said(self, text: str, ids: Iterable[str], style: Style = "plain") -> Line:
@@ -173,9 +171,5 @@ class Outline:
         return Grid(chart.title, (chart.x_label, *names), tuple(map(tuple, rows.values())), chart, numeric)
 
 
-def _printable(value: Any) -> Any:
-    if isinstance(value, str):
-        return _CONTROL.sub(" ", value.replace("\r\n", "\n"))
-    if hasattr(value, "items"):
-        return {_printable(key): _printable(member) for key, member in value.items()}
-    return [_printable(member) for member in value] if type(value) in (list, tuple) else value
+def _printable(text: str) -> str:
+    return CONTROL.sub(" ", text.replace("\r\n", "\n"))

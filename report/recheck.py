@@ -13,9 +13,9 @@ from ..grounding.claims import Ungrounded, as_claim, claim_fault, resolve
 from ..grounding.figures import numbers
 from ..grounding.prose import redactor, statement_fault
 from ..grounding.quotes import find_quote
-from ..schema.artifacts import Point
+from ..schema.artifacts import Point, statements_in
 from ..schema.errors import InputError
-from ..schema.evidence import Citation, Claim, Evidence, lineage
+from ..schema.evidence import Citation, Claim, Evidence, behind, by_id, derived, lineage
 from ..schema.record import Record
 from ..sources.documents.library import Library
 from .report import Report
@@ -106,26 +106,23 @@ class _Audit:
     def __init__(self, report: Report, files: _Files) -> None:
         self._report, self._files = report, files
         self._claims = {claim.id: claim for claim in report.claims}
-        self._known: dict[str, Evidence | Claim] = {item.id: item for item in (*report.evidence, *report.claims)}
+        self._known = by_id(report.evidence, report.claims)
         self._faults: dict[str, str] = {}
 
     def outcome(self, claim: Claim) -> Outcome:
         reason = self._fault_with_lineage(claim)
-        behind = [] if reason else [self._known[id_] for id_ in lineage([claim.id], self._known)]
-        notes = dict.fromkeys(note for item in behind if (note := self._note(item)))
+        support = [] if reason else behind([claim.id], self._known)
+        notes = dict.fromkeys(note for item in support if (note := self._note(item)))
         return Outcome(ok=not reason, reason=reason, id=claim.id, text=claim.text, note=" ".join(notes))
 
     def wording(self) -> Iterator[tuple[str, str | None]]:
         """Each statement, cell, title and chart, with its fault."""
         report = self._report
         redact = redactor([report.query, *(claim.text for claim in report.claims)])
-        sections = [statement for section in report.analysis for statement in section.statements]
-        said = [(s, "") for s in (*report.summary, *report.findings, *sections, *report.conclusions)]
+        said = [(s, label or "") for s, label in statements_in(report) if s.claims or label is None]
         titles = [report.title, *(s.heading for s in report.analysis), *(s.text for s in report.contradictions)]
         for table in report.tables:
             titles += [table.title, *table.columns, *(c.text for row in table.rows for c in row if not c.claims)]
-            for row in table.rows:
-                said += [(cell, label) for cell, label in table.labelled(row) if cell.claims]
         # One that rests on a failed claim isn't listed again: the claim is what has to be mended.
         yield from ((s.text, statement_fault(s, self._claims, query=report.query, label=label)) for s, label in said)
         yield from ((text, "It holds a figure or source that no claim has.") for text in titles if redact(text) != text)
@@ -177,7 +174,7 @@ class _Audit:
                 return f"The calculation gives {again.text}, not {evidence.text}."
             if again.heading != evidence.heading:
                 return f"The inputs of the calculation {name} no longer have the same unit."
-        if Evidence.model_validate(dict(evidence) | {"id": ""}).id != evidence.id:
+        if derived(evidence).id != evidence.id:
             return f"Its evidence from {evidence.source} was edited after the report was written."
         if evidence.kind != "passage" and evidence.folder and self._files.changed(evidence):
             return f"{evidence.source} has changed since the figures were computed from it. Run the question again."

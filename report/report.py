@@ -1,7 +1,6 @@
 """The report: self-contained, so that it can be checked and rendered later."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -13,9 +12,8 @@ from ..schema.evidence import Claim, Evidence, Statement
 from ..schema.record import Record, faults_of
 from ..schema.rounds import Round, StopReason
 from ..schema.task import PlanEntry
+from ..schema.text import json_text
 from ..schema.usage import Usage
-
-_UNPRINTABLE = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Report(Record):
@@ -88,8 +86,3 @@ class Report(Record):
         from .outline import Outline
 
         return framed(Outline(self))
-
-
-def json_text(value: object) -> str:
-    """Readable and lossless JSON, with every character that could drive a terminal written as an escape."""
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False, indent=2))

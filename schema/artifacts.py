@@ -1,6 +1,7 @@
 """Sections, tables and charts. Every cell and point leads to a claim or to evidence."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Protocol
 
 from pydantic import Field
 
@@ -18,10 +19,11 @@ class Table(Record):
     columns: tuple[str, ...]
     rows: tuple[tuple[Statement, ...], ...] = Field(description="One cell per column; the first is the row's label")
 
-    def labelled(self, row: tuple[Statement, ...]) -> list[tuple[Statement, str]]:
-        """A row's cells, each with the row and column that say what it means. The first has neither."""
-        labels = (f"{row[0].text}, {column}" if n else "" for n, column in enumerate(self.columns))
-        return list(zip(row, labels, strict=False))
+
+def labelled(table: Table, row: tuple[Statement, ...]) -> list[tuple[Statement, str]]:
+    """A row's cells, each with the row and column that say what it means. The first has neither."""
+    labels = (f"{row[0].text}, {column}" if n else "" for n, column in enumerate(table.columns))
+    return list(zip(row, labels, strict=False))
 
 
 class Point(Record):
@@ -57,3 +59,25 @@ class Artifacts(Record):
         statements = [s for section in self.sections for s in section.statements]
         statements += [cell for table in self.tables for row in table.rows for cell in row]
         return [id_ for s in statements for id_ in s.claims] + [p.cites for c in self.charts for p in c.points]
+
+
+class Written(Protocol):
+    """A draft or a report."""
+
+    @property
+    def summary(self) -> Sequence[Statement]: ...
+    @property
+    def findings(self) -> Sequence[Statement]: ...
+    @property
+    def analysis(self) -> Sequence[Section]: ...
+    @property
+    def conclusions(self) -> Sequence[Statement]: ...
+    @property
+    def tables(self) -> Sequence[Table]: ...
+
+
+def statements_in(written: Written) -> list[tuple[Statement, str | None]]:
+    """All that it tells the reader: prose with no label, then each cell with its row and column."""
+    analysis = [statement for section in written.analysis for statement in section.statements]
+    prose = [(s, None) for s in (*written.summary, *written.findings, *analysis, *written.conclusions)]
+    return [*prose, *(cell for table in written.tables for row in table.rows for cell in labelled(table, row))]

@@ -1,10 +1,14 @@
-"""The rules that make a list of sub-questions a plan."""
+"""Reading a plan, and the rules that make a list of sub-questions one."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import cast
 
-from .submissions import SubQuestion
+from .arguments import parse
+from .errors import InputError, ToolError
+from .record import Json
+from .submissions import Plan, SubQuestion
 
 
 def plan_faults(plan: Sequence[SubQuestion], agents: Collection[str], limit: int) -> list[str]:
@@ -31,3 +35,12 @@ def ancestors(plan: Iterable[SubQuestion]) -> dict[str, set[str]]:
     for id_ in TopologicalSorter(parents).static_order():
         found[id_] = {a for parent in parents[id_] for a in (parent, *found[parent])}
     return found
+
+
+def read_plan(value: object) -> Plan:
+    """A plan from a list of sub-questions, a submitted plan, a request for approval or a whole report."""
+    keys = cast(Json, value) if isinstance(value, dict) else {"sub_questions": value}
+    try:
+        return parse(Plan, {"sub_questions": keys.get("plan")} | keys)
+    except ToolError as error:
+        raise InputError(f"The plan can't be read. {error}") from None

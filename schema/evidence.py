@@ -48,6 +48,11 @@ class Evidence(Record):
         return self
 
 
+def derived(evidence: Evidence, **changes: object) -> Evidence:
+    """`evidence` with `changes`, under the id that its content now gives it."""
+    return Evidence.model_validate(dict(evidence) | changes | {"id": ""})
+
+
 class Claim(Record):
     id: str
     text: str
@@ -84,14 +89,27 @@ class Statement(Record):
 Citable = Mapping[str, Evidence | Claim]
 
 
+def by_id(*groups: Iterable[Evidence | Claim]) -> dict[str, Evidence | Claim]:
+    return {item.id: item for group in groups for item in group}
+
+
+def cited_by(item: Evidence | Claim) -> tuple[Citation, ...]:
+    return item.citations if isinstance(item, Claim) else item.inputs
+
+
 def lineage(ids: Iterable[str], known: Citable) -> list[str]:
     """The given ids, then all that they cite in turn. An id that isn't `known` ends its branch."""
     found = list(dict.fromkeys(ids))
     seen = set(found)
     for id_ in found:
         if item := known.get(id_):
-            for citation in item.citations if isinstance(item, Claim) else item.inputs:
+            for citation in cited_by(item):
                 if citation.id not in seen:
                     seen.add(citation.id)
                     found.append(citation.id)
     return found
+
+
+def behind(ids: Iterable[str], known: Citable) -> list[Evidence | Claim]:
+    """The `lineage` as records, less any that isn't `known`."""
+    return [known[id_] for id_ in lineage(ids, known) if id_ in known]

@@ -1,10 +1,11 @@
 """What all records share."""
 
 import hashlib
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+Json = dict[str, Any]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 

@@ -14,15 +14,13 @@ from langgraph.graph.message import _messages_delta_reducer  # pyright: ignore[r
 from pydantic import BaseModel, Field
 
 from .evidence import Claim, Evidence
-from .record import Record
+from .record import Json, Record
 from .rounds import Round, StopReason
 from .submissions import Plan, SubQuestion
 from .task import Task
 from .usage import Allowance, Usage
 
-Json = dict[str, Any]
-
-
+LONGEST_QUERY = 10_000
 _REPLAY = 24
 """Changes between full copies of a channel, which bounds what a new turn has to read."""
 # What grows is stored as changes, since SQLite would otherwise write all of it again at every step.

@@ -9,6 +9,8 @@ from .artifacts import Section, Table
 from .evidence import Citation, Statement
 from .record import Fraction, Record
 
+MOST_FINDINGS = 8
+
 Language = Annotated[str, AfterValidator(lambda code: code if re.fullmatch(r"[a-z]{2,3}(-[A-Za-z]+)?", code) else "en")]
 
 

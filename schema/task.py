@@ -1,5 +1,6 @@
 """A sub-question with all that has been learned about it, and the job that a worker is sent."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from pydantic import PositiveInt
@@ -73,6 +74,14 @@ class Task(SubQuestion):
             score=self.score if self.verdict else None,
             rejected_claims=len(self.rejections),
         )
+
+
+def as_tasks(sub_questions: Iterable[SubQuestion]) -> dict[str, Task]:
+    return {q.id: Task(**q.model_dump(include=set(SubQuestion.model_fields))) for q in sub_questions}
+
+
+def entries(tasks: Mapping[str, Task]) -> tuple[PlanEntry, ...]:
+    return tuple(task.entry() for task in tasks.values())
 
 
 class Dependency(Record):

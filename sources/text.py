@@ -1,5 +1,7 @@
 """Bytes to text."""
 
+from pathlib import Path
+
 import chardet
 
 from ..config.documents import DocumentSettings
@@ -15,3 +17,10 @@ def decode(data: bytes, settings: DocumentSettings) -> str:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         raise InputError(f"byte {error.start:,} isn't {encoding}: save it as UTF-8, or set `encodings`") from None
+
+
+def read_text(path: Path, settings: DocumentSettings) -> str:
+    try:
+        return decode(path.read_bytes(), settings).removeprefix("\ufeff")
+    except (OSError, InputError) as error:
+        raise InputError(f"Can't read {path}: {getattr(error, 'strerror', error)}.") from None

@@ -15,8 +15,6 @@ from .results import MOST_SHOWN, Figures, tabulated
 from .surveys import Metric, survey
 from .tool import GroupOff, Tool, ToolResult, tool
 
-_SCHEMA_SIZE = 1_500
-
 
 def tables_or_off(settings: Settings, library: Library) -> list[Table]:
     if not (tables := catalog(library, settings)):
@@ -56,5 +54,5 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         return tabulated(result.reading, *METHODS[method](result))
 
     query = tool(query_tables)
-    query = replace(query, description=f"{query.description}\n{schema(tables, _SCHEMA_SIZE)}")
+    query = replace(query, description=f"{query.description}\n{schema(tables)}")
     return [query, tool(analyse_survey), tool(analyse_change)]

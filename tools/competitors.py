@@ -26,7 +26,6 @@ from .web import Words
 
 Names = Annotated[list[Words], Field(min_length=1, max_length=8)]
 _RIVALRY = "competitors compete competition rivals peers"
-_SCHEMA_SIZE = 1_500
 
 
 def tools(settings: Settings, library: Library) -> list[Tool]:
@@ -34,7 +33,7 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         raise GroupOff("there is nothing to compare from: give --docs or --web")
     tables, edgar = catalog(library, settings), Edgar(settings)
     database = Database(tables, settings)
-    tables_note = f"Tables for rank_peers:\n{schema(tables, _SCHEMA_SIZE)}" if tables else ""
+    tables_note = f"Tables for rank_peers:\n{schema(tables)}" if tables else ""
 
     def find_peers(company: Words) -> ToolResult:
         """Find whom a company competes with, and list the user's tables."""

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ..config.settings import Settings
 from ..schema.errors import ToolError
-from ..schema.evidence import Evidence
+from ..schema.evidence import Evidence, derived
 from ..sources.documents.library import Library
 from ..sources.outside import prices, xbrl
 from ..sources.outside.edgar import Company, Edgar, Filing
@@ -91,8 +91,8 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
 
 def filing_text(edgar: Edgar, filer: Company, filing: Filing, settings: Settings) -> list[Evidence]:
     period = f" for the period ended {filing.period}" if filing.period else ""
-    named = {"id": "", "source": f"SEC EDGAR: {filer}, {filing.form}{period}", "date": filing.filed}
-    return [Evidence.model_validate(dict(p) | named) for p in passages(filing.url, edgar.get(filing.url), settings)]
+    source = f"SEC EDGAR: {filer}, {filing.form}{period}"
+    return [derived(p, source=source, date=filing.filed) for p in passages(filing.url, edgar.get(filing.url), settings)]
 
 
 def _day(given: date | None) -> date:

@@ -11,9 +11,10 @@ from pydantic import ValidationError
 from ..config.roster import GROUPS, McpServer
 from ..schema.errors import ToolError
 from ..schema.evidence import Citable, Claim, Evidence
+from ..schema.record import Json
 from .mcp_connection import Connection, Unreachable
 from .mcp_wire import KEY, Cited, Listing, Outcome
-from .tool import GroupOff, Json, Tool, ToolResult
+from .tool import GroupOff, Tool, ToolResult
 
 GROUP_TIMEOUT = 180
 """Seconds for a call to one of our groups, unless set: their tools keep time limits of their own."""

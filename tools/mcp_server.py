@@ -13,11 +13,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..config.settings import Settings
 from ..prompts import evidence_tag
+from ..schema.arguments import parse
 from ..schema.artifacts import Artifacts
 from ..schema.errors import SettingsError, ToolError
+from ..schema.evidence import by_id
+from ..schema.record import Json
 from .mcp_connection import LARGEST_MESSAGE
 from .mcp_wire import KEY, Cited, Listing, Outcome
-from .tool import GroupOff, Json, Tool, parse
+from .tool import GroupOff, Tool
 from .toolbox import Toolbox
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -95,7 +98,7 @@ class ServedGroup:
             if (tool := self._tools().get(name)) is None:
                 raise ToolError(f"There is no tool {name}.", "wrong_tool")
             cited = parse(Cited, arguments.pop("cited", None) or {})
-            return Outcome(**dict(tool.run(arguments, {item.id: item for item in (*cited.evidence, *cited.claims)})))
+            return Outcome(**dict(tool.run(arguments, by_id(cited.evidence, cited.claims))))
         except ToolError as error:
             return Outcome(error=str(error), error_kind=error.kind)
         except Exception as error:  # As in process, the model is told and goes on.

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..schema.errors import ToolError
 from ..schema.evidence import Evidence
+from ..sources.cutting import batches
 from ..sources.tables.inventory import Reading
 from ..sources.tables.sheets import line
 from .tool import ToolResult
@@ -42,17 +43,12 @@ def tabulated(reading: Reading, *tables: Figures, count: int | None = None) -> T
 def _evidence(reading: Reading, table: Figures, count: int) -> Iterator[Evidence]:
     header = line(table.columns)
     lines = [line(map(written, row)) for row in table.rows[:MOST_SHOWN]]
-    start = 0
-    while start < len(lines) or not start:
-        end, size = start + 1, len(header) + sum(map(len, lines[start : start + 1]))
-        while end < len(lines) and (size := size + len(lines[end]) + 1) < _PIECE:
-            end += 1
+    for start, end in batches(map(len, lines), _PIECE - len(header)):
         span = (
             f"{count} row{'s' * (count != 1)}" if not start and end >= count else f"rows {start + 1}-{end} of {count}"
         )
         text = "\n".join([header, *(lines[start:end] or ["(no rows)"])])
         yield reading.evidence("query", text, f"{table.name}, {span}", table.method)
-        start = end
 
 
 def written(value: object) -> str:

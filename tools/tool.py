@@ -1,21 +1,18 @@
 """What a tool is. Tools keep no state of a run, so each can also be served over MCP."""
 
 import inspect
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, create_model
 
+from ..schema.arguments import parse, schema_of
 from ..schema.artifacts import Artifacts
-from ..schema.errors import ToolError, VmaoError
+from ..schema.errors import VmaoError
 from ..schema.evidence import Citable, Evidence
-from ..schema.record import Record, faults_of
-
-Json = dict[str, Any]
-M = TypeVar("M", bound=BaseModel)
+from ..schema.record import Json, Record
 
 
 class ToolResult(Record):
@@ -66,53 +63,3 @@ def _arguments(fields: tuple[tuple[str, Any, Any], ...]) -> type[BaseModel]:
     """Built on first use and kept, since every run makes its tools anew and most are never called."""
     shown: Json = {name: (annotation, default) for name, annotation, default in fields if name != "cited"}
     return create_model("Arguments", __config__=ConfigDict(extra="forbid"), **shown)
-
-
-def parse(model: type[M], arguments: Mapping[str, object]) -> M:
-    """Validate a model's arguments, mending a list or object that it sent as a JSON string."""
-    try:
-        return model.model_validate(_decoded(dict(arguments), schema_of(model)))
-    except ValidationError as error:
-        raise ToolError(f"Invalid arguments. {'; '.join(faults_of(error)[:8])}.") from None
-
-
-def _decoded(value: Any, schema: Json) -> Any:
-    if isinstance(value, str) and schema.get("type") in ("array", "object"):
-        try:
-            value = json.loads(value)
-        except (ValueError, RecursionError):
-            return value
-    if isinstance(value, list):
-        return [_decoded(item, schema.get("items", {})) for item in cast(list[Any], value)]
-    if isinstance(value, dict):
-        properties, required = schema.get("properties", {}), schema.get("required", ())
-        given = {key: item for key, item in cast(Json, value).items() if item is not None or key in required}
-        return {key: _decoded(item, properties.get(key, {})) for key, item in given.items()}
-    return value
-
-
-@lru_cache(maxsize=256)
-def schema_of(model: type[BaseModel]) -> Json:
-    """The model's JSON schema, without what would cost tokens on every call and tell nothing."""
-    schema = model.model_json_schema()
-    schema.pop("description", None)
-    return _lean(schema, schema.pop("$defs", {}))
-
-
-def _lean(schema: Json, definitions: Json) -> Json:
-    if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
-    if len(options := [o for o in schema.get("anyOf", ()) if o != {"type": "null"}]) == 1:
-        return _lean(options[0] | {key: value for key, value in schema.items() if key != "anyOf"}, definitions)
-    noise = {"$ref", "title", "minLength", "maxLength", "pattern"}
-    lean = {key: value for key, value in schema.items() if key not in noise}
-    for key in ("default", "additionalProperties"):
-        if not lean.get(key):
-            lean.pop(key, None)
-    if options:
-        lean["anyOf"] = [_lean(option, definitions) for option in options]
-    if "items" in lean:
-        lean["items"] = _lean(lean["items"], definitions)
-    if "properties" in lean:
-        lean["properties"] = {name: _lean(value, definitions) for name, value in lean["properties"].items()}
-    return lean

@@ -6,10 +6,10 @@ import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib import import_module
-from importlib.util import find_spec
 from itertools import chain, count
 from typing import TYPE_CHECKING
 
+from ..config.extras import require
 from ..config.roster import GROUPS, Agent
 from ..config.settings import Settings
 from ..schema.errors import SettingsError
@@ -134,7 +134,7 @@ class Toolbox:
         """The servers, each asked for its tools at least once."""
         with self._lock:
             if self.settings.mcp_servers and not self._remotes:
-                require_mcp()
+                require("mcp", "MCP")
                 from .mcp_client import Remote
 
                 remotes = {name: Remote(name, server) for name, server in self.settings.mcp_servers.items()}
@@ -164,11 +164,6 @@ def _named_apart(foreign: Tool, server: str, taken: set[str]) -> Tool:
     names = chain([foreign.name], (f"{prefix}{n if n > 1 else ''}_{foreign.name}"[:64] for n in count(1)))
     taken.add(name := next(name for name in names if name not in taken and not _RESERVED.fullmatch(name)))
     return replace(foreign, name=name)
-
-
-def require_mcp() -> None:
-    if not find_spec("mcp"):
-        raise SettingsError('MCP needs the `mcp` extra: run `pip install -e ".[mcp]"` in the clone.')
 
 
 def _refresh_together(remotes: Iterable["Remote"]) -> None:

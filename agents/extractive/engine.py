@@ -11,7 +11,7 @@ from ...schema.artifacts import Section
 from ...schema.errors import SettingsError, ToolError
 from ...schema.evidence import Evidence, Statement
 from ...schema.state import State
-from ...schema.submissions import Answer, Draft, Plan, Replan, SubQuestion, Verdict, Verdicts
+from ...schema.submissions import MOST_FINDINGS, Answer, Draft, Plan, Replan, SubQuestion, Verdict, Verdicts
 from ...schema.task import Task
 from ...schema.usage import Allowance
 from ...tools.toolbox import Toolbox
@@ -20,7 +20,6 @@ from ..workspace import Workspace
 from .choice import FIGURE, LEAST_COVERAGE, Choice, identity, in_file_name
 from .questions import SYNONYMS, Question, coverage, split, terms, years
 
-MOST_FINDINGS = 8
 OPENING = 600
 """Characters at the start of a document that say whom it is about."""
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
+from ..cutting import brief
 from ..passage import Passage
 from ..readers import TransientFault, check_size, format_of
 from ..readers.images import why_no_ocr
-from ..readers.sections import brief
 from .catalog import Catalog, Entry
 from .document import Document
 from .folders import Listed, a_few, list_files

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+from ..cutting import brief
 from ..passage import Passage
-from ..readers.sections import brief
 from .document import Document
 
 

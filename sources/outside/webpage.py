@@ -88,8 +88,10 @@ def _article(text: str) -> tuple[str, str | None]:
     """The page without its menus, and its date. Article extractors also drop tables, which are what we came for."""
     import lxml.html
 
+    from ..readers.html import parsed_html
+
     html: Any = lxml.html
-    root = html.document_fromstring(f"{text}<p>".encode(), html.HTMLParser(encoding="utf-8", huge_tree=True))
+    root = parsed_html(text)
     for menu in root.xpath("//nav | //*[@role='navigation' or @role='contentinfo'] | /html/body/footer"):
         if menu.getparent() is not None:
             menu.drop_tree()

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
+from ...config.extras import lacking
 from ...config.settings import Settings
 from ...schema.evidence import Evidence
 from .download import Unavailable, check_status, download
@@ -70,11 +71,11 @@ def _keyless(
     category: str, name: str, query: str, recency: Recency | None, settings: Settings, service: str
 ) -> list[_Hit]:
     """Ask one engine. `DDGS.text` would report a throttled or blocked one as "No results found"."""
-    try:
-        from ddgs.engines import ENGINES
-        from ddgs.exceptions import DDGSException, TimeoutException
-    except ImportError:
-        raise Unavailable(service, 'needs the web extra: run `pip install -e ".[web]"` in the clone') from None
+    if remedy := lacking("web"):
+        raise Unavailable(service, f"needs {remedy}")
+    from ddgs.engines import ENGINES
+    from ddgs.exceptions import DDGSException, TimeoutException
+
     if name not in ENGINES[category]:
         raise Unavailable(service, "is turned off in this version of ddgs")
     engine: Any = ENGINES[category][name](timeout=max(1, round(settings.web_timeout / len(_ENGINES[category]))))

@@ -8,9 +8,10 @@ from typing import Any
 import lxml.html
 
 from ...config.settings import Settings
+from ..cutting import brief
 from ..passage import Passage
 from ..text import decode
-from .sections import Block, Heading, brief, sections, table_of
+from .sections import Block, Heading, sections, table_of
 
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "ix:header"}
 _BREAKS = set(
@@ -22,7 +23,7 @@ _BREAK: Any = object()
 
 
 def read_html(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
-    root = _parsed(decode(data, settings))
+    root = parsed_html(decode(data, settings))
     stamps = root.xpath("//meta[@name='date' or @property='article:published_time']/@content")
     date = re.match(r"\d{4}-\d\d-\d\d", stamps[0]) if stamps else None
     for passage in sections(_blocks(root), title=brief(root.findtext("head/title") or "")):
@@ -30,10 +31,10 @@ def read_html(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
 
 
 def html_blocks(text: str) -> Iterator[Block]:
-    return _blocks(_parsed(text))
+    return _blocks(parsed_html(text))
 
 
-def _parsed(text: str) -> Any:
+def parsed_html(text: str) -> Any:
     html: Any = lxml.html
     # The empty paragraph gives even a blank page a root.
     return html.document_fromstring(

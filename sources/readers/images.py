@@ -3,13 +3,13 @@
 import io
 import threading
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
+from ...config.extras import lacking
 from ...config.settings import Settings
 from ...schema.errors import InputError
+from ..cutting import cut
 from ..passage import Passage, Reading, Unread
-from .sections import cut
 
 _ENGINE = threading.Lock()
 
@@ -18,7 +18,7 @@ def why_no_ocr(settings: Settings) -> str:
     """What stands in the way of OCR, if anything does."""
     if not settings.ocr:
         return "OCR is off"
-    return "" if find_spec("rapidocr") else 'scans need OCR: run `pip install -e ".[ocr]"` in the clone'
+    return (remedy := lacking("ocr")) and f"OCR needs {remedy}"
 
 
 def read_image(data: bytes, name: str, settings: Settings) -> Reading:

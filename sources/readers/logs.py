@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...config.settings import Settings
+from ..cutting import brief
 from ..passage import Passage
 from .plain import lines_of, numbered
-from .sections import Table, brief, sections
+from .sections import Table, sections
 
 MOST_TEMPLATES = 200
 _TIME = re.compile(

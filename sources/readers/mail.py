@@ -8,11 +8,12 @@ from typing import Any
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
+from ..cutting import brief
 from ..passage import Reading, Unread
 from ..text import decode
 from . import read_file
 from .html import html_blocks
-from .sections import Block, brief, sections
+from .sections import Block, sections
 
 
 def read_eml(data: bytes, name: str, settings: Settings) -> Reading:

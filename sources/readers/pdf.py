@@ -12,9 +12,10 @@ import pypdfium2
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
+from ..cutting import brief, cut
 from ..passage import Passage, Reading, Unread
 from .images import recognise, why_no_ocr
-from .sections import UNIT_LINE, brief, cut
+from .sections import UNIT_LINE
 
 PAGE_SIZE = 6_000
 _PDFIUM = threading.RLock()

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...config.settings import Settings
+from ..cutting import batches, brief, cut
 from ..passage import Passage
 from ..text import decode
-from .sections import SIZE, Block, Heading, Table, batches, brief, cut, sections
+from .sections import SIZE, Block, Heading, Table, sections
 
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.S)
 
@@ -25,7 +26,7 @@ def read_text(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
 
 
 def numbered(lines: Sequence[str]) -> Iterator[Passage]:
-    for start, end in batches(lines):
+    for start, end in batches(map(len, lines), SIZE):
         locator = f"line {end}" if end - start == 1 else f"lines {start + 1}-{end}"
         yield from (Passage(piece, locator) for piece in cut("\n".join(lines[start:end]), 2 * SIZE))
 

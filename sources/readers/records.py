@@ -1,38 +1,26 @@
 """JSON and JSON Lines, as one line for each value or flat record, after its path."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any, cast
 
 from ...config.settings import Settings
-from ...schema.errors import InputError
+from ..cutting import batches, brief, cut
+from ..json_lines import values_in
 from ..passage import Passage
 from ..text import decode
-from .sections import SIZE, batches, brief, cut
-
-# Numbers stay as they were typed: 1.10 isn't 1.1 to a person who looks for it.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
-_NOT_SPACE = re.compile(r"\S")
+from .sections import SIZE
 
 
 def read_json(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
-    values = list(_values(decode(data, settings)))
+    # Numbers stay as they were typed: 1.10 isn't 1.1 to a person who looks for it.
+    found = values_in(decode(data, settings), parse_float=str, parse_int=str, parse_constant=str, strict=False)
+    values = [value for _, value in found]
     entries = list(_entries(values[0] if len(values) == 1 else values, "$"))
     lines = [f"{path}: {text}" for path, text in entries]
-    for start, end in batches(lines) if lines else ():
+    for start, end in batches(map(len, lines), SIZE) if lines else ():
         locator = " to ".join(dict.fromkeys(brief(entries[n][0]) for n in (start, end - 1)))
         yield from (Passage(piece, locator) for piece in cut("\n".join(lines[start:end]), 2 * SIZE))
-
-
-def _values(text: str) -> Iterator[Any]:
-    end = 0
-    while start := _NOT_SPACE.search(text, end):
-        try:
-            value, end = _DECODER.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            raise InputError(f"it is corrupt: line {error.lineno} isn't valid JSON ({error.msg})") from None
-        yield value
 
 
 def _entries(value: Any, path: str) -> Iterator[tuple[str, str]]:

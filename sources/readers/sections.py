@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from ..cutting import batches, brief, cut
 from ..passage import Passage
 
 SIZE = 2_800
@@ -64,37 +65,6 @@ def sections(blocks: Iterable[Block], *, title: str = "", place: str = "") -> It
                 body.append(block.text)
 
 
-def brief(text: str, most: int = 80) -> str:
-    text = " ".join(text[: most * 10].split())
-    return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0] + "…"
-
-
-def cut(text: str, size: int = SIZE) -> Iterator[str]:
-    """`text` in pieces of at most `size`, cut at a line's end if it can be, or else a sentence's or word's."""
-    start = 0
-    while (end := start + size) < len(text):
-        breaks = (
-            found + len(mark)
-            for mark in ("\n", ". ", "。", " ")
-            if (found := text.rfind(mark, start + size // 3, end)) > 0
-        )
-        end = next(breaks, end)
-        yield text[start:end]
-        start = end
-    yield text[start:]
-
-
-def batches(lines: Sequence[str], size: int = SIZE) -> Iterator[tuple[int, int]]:
-    """The bounds of runs of whole lines that fit in `size`."""
-    start = used = 0
-    for end, line in enumerate(lines):
-        if used and used + len(line) > size:
-            yield start, end
-            start, used = end, 0
-        used += len(line) + 1
-    yield start, len(lines)
-
-
 def _packed(body: Iterable[Table | str]) -> Iterator[tuple[str, str]]:
     """Each passage's text, and the unit line of a table in it if that stands in an earlier passage."""
     parts: list[tuple[str, str]] = []
@@ -103,13 +73,14 @@ def _packed(body: Iterable[Table | str]) -> Iterator[tuple[str, str]]:
         if isinstance(block, str):
             if len(block) < 200 and UNIT_LINE.search(block):
                 unit = block.strip()
-            parts += [(piece, "") for piece in cut(block)]
+            parts += [(piece, "") for piece in cut(block, SIZE)]
         else:
             pieces = (
-                "\n".join((*block.header, *block.rows[start:end])) for start, end in batches(block.rows, SIZE - 400)
+                "\n".join((*block.header, *block.rows[start:end]))
+                for start, end in batches(map(len, block.rows), SIZE - 400)
             )
             parts += [(piece, unit) for piece in pieces]
             unit = ""
-    for start, end in batches([text for text, _ in parts]):
+    for start, end in batches((len(text) for text, _ in parts), SIZE):
         text = "\n\n".join(text for text, _ in parts[start:end])
         yield text, next((unit for _, unit in parts[start:end] if unit not in text), "")

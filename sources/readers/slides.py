@@ -8,8 +8,9 @@ from typing import Any
 from pptx import Presentation
 
 from ...config.settings import Settings
+from ..cutting import brief
 from ..passage import Reading, Unread
-from .sections import Block, brief, sections, table_of
+from .sections import Block, sections, table_of
 
 
 def read_slides(data: bytes, name: str, settings: Settings) -> Reading:

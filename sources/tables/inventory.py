@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ...config.settings import Settings
-from ...schema.evidence import Citation, Evidence, EvidenceKind
+from ...schema.evidence import Citation, Evidence, EvidenceKind, derived
 from ..documents.library import Library
 from ..passage import SourceFile
 from .columns import distinct, identifier
@@ -110,10 +110,10 @@ def catalog(library: Library, settings: Settings) -> list[Table]:
 def overview(library: Library, settings: Settings) -> str:
     """What the planner is told of the tables, bounded in size."""
     tables = catalog(library, settings)
-    return f"Tables for SQL:\n{schema(tables, 1_500)}" if tables else ""
+    return f"Tables for SQL:\n{schema(tables)}" if tables else ""
 
 
-def schema(tables: Sequence[Table], size: int) -> str:
+def schema(tables: Sequence[Table], size: int = 1_500) -> str:
     """The tables in at most `size` characters: names first, then columns, then the briefest details."""
     heads = [f"{table.name} ({table.profile.rows} rows)" for table in tables]
     shown = len(tables)
@@ -151,5 +151,4 @@ def _place(table: Table) -> str:
 
 
 def _stub(table: Table) -> Evidence:
-    text = f"{table.name}: {table.profile.rows} rows"
-    return Evidence.model_validate(dict(table.evidence()) | {"id": "", "text": text})
+    return derived(table.evidence(), text=f"{table.name}: {table.profile.rows} rows")

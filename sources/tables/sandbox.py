@@ -15,6 +15,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from ...config.extras import lacking
 from ...config.settings import Settings
 from ...schema.errors import ToolError
 from .store import SEPARATOR, Values
@@ -44,8 +45,8 @@ class Outcome:
 
 def why_off(settings: Settings) -> str | None:
     """What keeps Python from running here, and the way out."""
-    if not (find_spec("pandas") and find_spec("matplotlib")):
-        return 'pandas and matplotlib are missing: run `pip install -e ".[python]"` in the clone'
+    if remedy := lacking("python"):
+        return f"it needs {remedy}"
     if os.name != "posix":
         return "its limits on time and memory need Linux or macOS: use WSL"
     if not settings.python_sandbox:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...config.settings import Settings
+from ..cutting import batches
 from ..passage import Passage
 from .cells import as_number
 from .columns import Column, Typed, typed
@@ -43,7 +44,8 @@ def _passages(grid: Grid, block: Block, table: Typed) -> Iterator[Passage]:
     lines = [(row.number, line(map(_plain, row.cells, table.columns))) for row in block.rows]
     lines += zip((row.number for row in block.below), remarks(block.below), strict=True)
     room = max(_SIZE - sum(map(len, head)), _SIZE // 2)
-    for count, piece in enumerate(_pieces(lines, room)):
+    for count, (start, end) in enumerate(batches((len(text) for _, text in lines), room)):
+        piece = lines[start:end]
         first = piece[0][0] if count else block.first_row
         last = piece[-1][0] if piece else first + len(block.above)
         text = [*(context if count else remarks(block.above)), *head, *(text for _, text in piece)]
@@ -53,16 +55,6 @@ def _passages(grid: Grid, block: Block, table: Typed) -> Iterator[Passage]:
             text.append(_profile(table))
         rows = f"row {first}" if first == last else f"rows {first}-{last}"
         yield Passage("\n".join(text), f"sheet {grid.sheet}, {rows}" if grid.sheet else rows)
-
-
-def _pieces(lines: list[tuple[int, str]], room: int) -> Iterator[list[tuple[int, str]]]:
-    start = size = 0
-    for n, (_, text) in enumerate(lines):
-        if size and size + len(text) > room:
-            yield lines[start:n]
-            start, size = n, 0
-        size += len(text) + 1
-    yield lines[start:]
 
 
 def _plain(cell: str, column: Column) -> str:

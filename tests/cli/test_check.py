@@ -39,10 +39,10 @@ def test_a_claim_cannot_drive_the_terminal(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (f"{json.dumps(TRUE)}\n{{oops", "line 2, is not JSON"),
+        (f"{json.dumps(TRUE)}\n{{oops", "line 2 isn't valid JSON"),
         ('{"claim": "It sold."}', "line 1, has no 'passage'"),
         ('{"claim": 5, "passage": "5"}', "claim must be text"),
-        ("[1]", "must be an object"),
+        ("[1]", "line 1 isn't a JSON object"),
         (" \n", "is empty"),
         ('{"run_id": "r"}', "not a vmao report"),
         (None, "Can't read"),

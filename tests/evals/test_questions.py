@@ -35,9 +35,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "holds no questions"),
-        ('{"question": "a"}\n{"question": ', "Line 2 of .* is not a JSON object"),
-        ('[{"question": "a"}]', "one whole object on each line"),
+        ("", "is empty"),
+        ('{"question": "a"}\n{"question": ', "line 2 isn't valid JSON"),
+        ('[{"question": "a"}]', "one on each line"),
         ('{"question": "a", "fact": ["b"]}', "Did you mean 'facts'"),
         ('{"question": " "}', "Line 1 of .* question"),
         ('{"question": "a", "facts": ["?"]}', "facts"),

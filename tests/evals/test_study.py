@@ -290,7 +290,7 @@ def test_a_category_stays_text_in_the_table_the_sheet_and_the_chart(bedrock, doc
 
     Study(questions, OUT, ["single"], no_judge=True).run(Settings(docs=[docs]))
 
-    assert r"## =A1\|\<script\>!\[x\](y)" in (OUT / "results.md").read_text(encoding="utf-8")
+    assert r"## =A1\|&lt;script>!\[x\](y)" in (OUT / "results.md").read_text(encoding="utf-8")
     assert f",'{category}," in (OUT / "scores.csv").read_text(encoding="utf-8")
     assert {category, "single", "Facts found"} <= set(ElementTree.parse(OUT / "chart.svg").getroot().itertext())
 

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 import vmao
 from vmao.cli.main import app
 from vmao.config.roster import GROUPS
+from vmao.schema.arguments import schema_of
 from vmao.schema.errors import SettingsError
 from vmao.schema.submissions import Answer
-from vmao.tools.tool import schema_of
 from vmao.tools.toolbox import Toolbox
 
 
