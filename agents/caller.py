@@ -17,8 +17,8 @@ from ..schema.usage import Usage
 from .faults import diagnose, unreachable
 from .meter import Meter
 from .models import Model
-from .prices import cost, estimate_tokens
-from .transcript import Transcript
+from .prices import cost
+from .transcript import Transcript, estimate_tokens
 
 MOST_OUTPUT = 16_000
 """Thinking counts as output."""

@@ -60,7 +60,7 @@ class Dialogue(Generic[S]):
     def _ask(self, transcript: Transcript) -> AIMessage:
         tools, most = self._tools(), MOST_OUTPUT
         if self.workspace:
-            while transcript.tokens(tools) > LARGEST_REQUEST and transcript.shrink(brief=True):
+            while transcript.tokens(tools) > LARGEST_REQUEST and transcript.shrink():
                 pass
             # What is left if this call and a last one to submit both read the transcript.
             spare = self.caller.room(2 * transcript.tokens(tools) + TURN)
@@ -70,7 +70,7 @@ class Dialogue(Generic[S]):
                 transcript.messages.append(HumanMessage(self._submit_now))
             if not self._closing:
                 most = min(most, spare // 2)
-            while self.caller.room(transcript.tokens(tools)) < 2 * LEAST_OUTPUT and transcript.shrink(brief=True):
+            while self.caller.room(transcript.tokens(tools)) < 2 * LEAST_OUTPUT and transcript.shrink():
                 pass
         for _ in range(4):
             try:
@@ -79,7 +79,7 @@ class Dialogue(Generic[S]):
                 if self.workspace is None and "<evidence" in self.prompt.brief:
                     self.caller.meter.warnings.append("The verifier's model was shown shortened passages, to fit it.")
                 size = transcript.tokens(tools)
-                while transcript.tokens(tools) > size * 0.7 and transcript.shrink(brief=True):
+                while transcript.tokens(tools) > size * 0.7 and transcript.shrink():
                     pass
         raise ModelFailure("the input was too long for the model")
 

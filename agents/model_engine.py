@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import compress, count
 from typing import TypeVar
 
-from ..config.settings import Role, Settings
+from ..config.settings import Role, Settings, model_for
 from ..grounding.prose import statement_fault
 from ..prompts import Prompt, render
 from ..schema.errors import ModelFailure, SettingsError
@@ -163,7 +163,10 @@ class ModelEngine:
         return set(compress(statements, (number in review.unsupported for number in count(1))))
 
     def _models(self, role: Role) -> list[Model]:
-        choices = [self.settings.model_for(role), self.settings.model_for("fallback" if role == "worker" else "worker")]
+        choices = [
+            model_for(self.settings, role),
+            model_for(self.settings, "fallback" if role == "worker" else "worker"),
+        ]
         models = [self.models.get(choice) for choice in choices if choice is not None]
         return models[:1] if models[0].chat is models[-1].chat else models
 

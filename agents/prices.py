@@ -1,18 +1,8 @@
-"""What tokens cost, and how many a request may hold."""
+"""What tokens cost."""
 
 from contextlib import suppress
 
 from .models import Model
-
-_TOOL_PREAMBLE = 350
-"""Providers add their own instructions to a request that has tools."""
-
-
-def estimate_tokens(text: str) -> int:
-    """On the high side: prose takes about four bytes a token, and figures far fewer."""
-    data = text.encode(errors="replace")
-    digits = len(data) - len(data.translate(None, b"0123456789"))
-    return (len(data) + digits) // 3 + _TOOL_PREAMBLE
 
 
 def cost(model: Model, tokens_in: int, tokens_out: int, *, cache_read: int = 0, cache_write: int = 0) -> float | None:

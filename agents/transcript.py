@@ -8,12 +8,13 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from ..prompts import Prompt
 from ..schema.record import Json
-from .prices import estimate_tokens
 
 CUT = "[cut for length]"
 _EVIDENCE = re.compile(r'(<evidence id="(\w+)"[^>]*>\n)(.*?)(\n</evidence>)', re.DOTALL)
 _IMAGE_TOKENS = 2_000
 _STUB = 400
+_TOOL_PREAMBLE = 350
+"""Providers add their own instructions to a request that has tools."""
 
 
 class Transcript:
@@ -48,14 +49,14 @@ class Transcript:
         texts = (m.text for m in self.messages if not isinstance(m, AIMessage))
         return {tag[2] for text in texts for tag in _EVIDENCE.finditer(text) if not tag[3].endswith(CUT)}
 
-    def shrink(self, *, brief: bool) -> bool:
+    def shrink(self) -> bool:
         """Drop the oldest tool result or, failing that, halve what is left. False if nothing can go."""
         results = [m for m in self.messages if isinstance(m, ToolMessage)]
         for message in results[:-1]:
             if len(message.text) > _STUB or isinstance(message.content, list):
                 message.content = f"{CUT} Call the tool again if you need this."
                 return True
-        for message in sorted([*results[-1:], *self.messages[1 : 1 + brief]], key=lambda m: -len(m.text)):
+        for message in sorted([*results[-1:], self.messages[1]], key=lambda m: -len(m.text)):
             if len(shorter := _halved(message.text, plain=isinstance(message, ToolMessage))) < len(message.text):
                 message.content = shorter
                 return True
@@ -69,3 +70,10 @@ def _halved(text: str, *, plain: bool) -> str:
     if plain and not _EVIDENCE.search(text):
         return half(text)
     return _EVIDENCE.sub(lambda tag: tag[1] + half(tag[3]) + tag[4], text)
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side: prose takes about four bytes a token, and figures far fewer."""
+    data = text.encode(errors="replace")
+    digits = len(data) - len(data.translate(None, b"0123456789"))
+    return (len(data) + digits) // 3 + _TOOL_PREAMBLE

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import cast
 
-from ..config.settings import Settings
+from ..config.settings import Settings, roster_of
 from ..grounding.claims import as_claim, ground
 from ..prompts import escape, evidence_tag
 from ..schema.arguments import parse
@@ -30,7 +30,7 @@ _NOTE_SIZE = 6_000
 class Workspace:
     def __init__(self, job: Job, tools: Iterable[Tool], meter: Meter, settings: Settings) -> None:
         self.job, self.meter, self.settings = job, meter, settings
-        self.agent = settings.roster[job.task.agent_type]
+        self.agent = roster_of(settings)[job.task.agent_type]
         self.tools = {t.name: t for t in tools}
         given = [*job.task.claims, *(claim for dependency in job.dependencies for claim in dependency.claims)]
         self.shown: dict[str, Evidence | Claim] = {claim.id: claim for claim in given}

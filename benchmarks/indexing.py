@@ -25,9 +25,9 @@ start = time.perf_counter()
 library = Library(settings)
 library.refresh(), library.overview()
 opened = time.perf_counter()
-library.search("net revenue in 2022")
+library.find("net revenue in 2022")
 first = time.perf_counter()
-library.search("capital expenditure in 2021")
+library.find("capital expenditure in 2021")
 print(f"  unchanged folder opens in {opened - start:.3f} s, first keyword search {first - opened:.3f} s,",
       f"next {time.perf_counter() - first:.3f} s")
 """

@@ -246,7 +246,7 @@ def peer():
 
         def search_documents(query: str) -> str:
             """Search the documents."""
-            return "\n".join(passage.text for passage in library.search(query))
+            return "\n".join(passage.text for passage in library.find(query).evidence)
 
         model = ChatBedrockConverse(model=settings.model, disable_streaming=True)
         theirs = create_deep_agent(model, [search_documents], system_prompt="The lead researcher.")

@@ -24,7 +24,7 @@ def main():
     arguments = parser.parse_args()
     questions = [json.loads(line) for line in (arguments.folder / "questions.jsonl").read_text().splitlines()]
     library = Library(Settings(docs=[arguments.folder / "filings"]))
-    print(f"{len(questions)} questions, {len(library.sources())} filings")
+    print(f"{len(questions)} questions, {len(library.files())} filings")
     print("mode      top 1  top 5  top 10  first ms (median, max)  warm ms (median, max)")
     for mode in arguments.modes:
         ranks, first = zip(*(ask(library, question, mode) for question in questions), strict=True)

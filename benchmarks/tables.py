@@ -18,7 +18,7 @@ from vmao import Settings
 from vmao.sources.documents.library import Library
 from vmao.sources.tables.database import Database
 from vmao.sources.tables.grids import SUFFIXES
-from vmao.sources.tables.inventory import catalog, overview
+from vmao.sources.tables.inventory import overview, tables_in
 from vmao.sources.tables.sheets import read_sheets
 
 QUERY = "SELECT region, sum(units), round(sum(revenue), 2) FROM {} GROUP BY 1 ORDER BY 1"
@@ -55,7 +55,7 @@ def speed(scratch, rows):
     timed("Index for search, once", library.refresh)
     timed("List the tables, once", lambda: overview(library, settings))
     timed("List the tables, warm", lambda: overview(library, settings))
-    database = Database(catalog(library, settings), settings)
+    database = Database(tables_in(library, settings), settings)
     timed("A run's first query", lambda: database.query(QUERY.format("orders")))
     result = timed("Later queries", lambda: database.query(QUERY.format("orders")))
     print(f"Same answer as bare DuckDB: {result.rows == expected}")

@@ -10,8 +10,8 @@ from ..agents.meter import Meter
 from ..agents.models import BEDROCK, Models, aws_session, provider_of
 from ..agents.prices import cost
 from ..config.extras import lacking
-from ..config.settings import Role, Settings
-from ..graph.runs import open_runs
+from ..config.settings import Role, Settings, has_documents, model_for
+from ..graph.databases import open_runs
 from ..schema.errors import ModelFailure, VmaoError
 from ..schema.usage import Allowance
 from ..sources.tables import sandbox
@@ -53,7 +53,7 @@ def _models(settings: Settings) -> Iterator[Check]:
         return
     chosen: dict[str, str] = {}
     for role, setting in _ROLES.items():
-        if name := settings.model_for(role):
+        if name := model_for(settings, role):
             chosen.setdefault(name, setting)
     chosen |= {name: "caller_models" for name in settings.caller_models if name not in chosen}
     if any(map(_on_bedrock, chosen)):
@@ -114,9 +114,9 @@ def _documents(toolbox: Toolbox) -> Iterator[Check]:
         warnings = toolbox.library.refresh()
         yield Check("ok", "documents", f"{len(toolbox.library.files())} files can be read")
         yield from (Check("note", "documents", warning) for warning in warnings)
-    elif not settings.has_documents and "documents" not in settings.mcp_servers:
+    elif not has_documents(settings) and "documents" not in settings.mcp_servers:
         yield Check("note", "documents", "none are set: give --docs, or set `docs` in vmao.toml")
-    if settings.has_documents:
+    if has_documents(settings):
         # One search reaches the embedding model and each knowledge base.
         found = toolbox.library.find("revenue")
         yield from (Check("note" if settings.docs else "FAIL", "search", warning) for warning in found.warnings)

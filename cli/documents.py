@@ -49,13 +49,13 @@ def search(
     config: Config = None,
 ) -> None:
     """Search documents as an agent does. It needs no key."""
-    from ..config.settings import Settings
+    from ..config.settings import Settings, has_documents
     from ..schema.errors import InputError
 
     if not query.strip():
         raise InputError("The query is empty.")
     settings = Settings(**given(docs=docs, config=config))
-    if not settings.has_documents:
+    if not has_documents(settings):
         raise InputError("There is nothing to search: give --docs.")
     found = _refreshed(settings).find(query.encode(errors="replace").decode(), k)
     for warning in found.warnings:

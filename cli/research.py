@@ -1,5 +1,6 @@
 """`vmao ask` and `vmao resume`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -37,7 +38,7 @@ def ask(
     from .delivery import Delivery
 
     delivery = Delivery(out, as_json)
-    settings = given(
+    flags = given(
         docs=docs,
         web=web,
         engine=engine,
@@ -51,23 +52,15 @@ def ask(
         config=config,
     )
 
-    from ..config.settings import Settings
     from ..graph import api
     from ..graph.binding import new_run_id
-    from ..graph.runs import open_runs
     from .steering import steer
 
-    delivery.spare((chosen := Settings(**settings)).docs)
-    if follow_up:
-        with open_runs(chosen) as runs:
-            delivery.spare(runs.get(follow_up).settings.get("docs", ()))
+    settings = api.settings_for(follow_up, flags)
+    delivery.spare(settings.docs)
     name = run_id or new_run_id()
-    steer(
-        name,
-        lambda on_event: api.ask(question, plan=plan, follow_up=follow_up, run_id=name, on_event=on_event, **settings),
-        delivery,
-        config,
-    )
+    start = partial(api.ask, question, plan=plan, follow_up=follow_up, run_id=name, settings=settings)
+    steer(name, start, delivery, config)
 
 
 @commands.command()
@@ -89,7 +82,7 @@ def resume(
 
     from ..config.settings import Settings
     from ..graph import api
-    from ..graph.runs import open_runs
+    from ..graph.databases import open_runs
     from .approval import ACCEPT, edited, redirected
     from .steering import steer
 
@@ -100,6 +93,4 @@ def resume(
     delivery.spare(found.settings.get("docs", ()))
     if reply and found.status != "waiting":
         raise InputError(f"Run {run} is {found.status}, so no plan waits for an answer. Resume it without one.")
-    steer(
-        run, lambda on_event: api.resume(run, reply=reply, on_event=on_event, **settings), delivery, config, saved=True
-    )
+    steer(run, partial(api.resume, run, reply=reply, **settings), delivery, config, saved=True)

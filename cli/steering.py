@@ -26,9 +26,9 @@ _SHOW_CURSOR = "\x1b[?25h"
 
 
 def steer(
-    run_id: str, start: Callable[[api.OnEvent], Report], delivery: Delivery, config: Path | None, *, saved: bool = False
+    run_id: str, start: Callable[..., Report], delivery: Delivery, config: Path | None, *, saved: bool = False
 ) -> NoReturn:
-    """`saved` says that the run exists already. A new one does from its first event."""
+    """`start` takes `on_event`. `saved` says that the run exists already. A new one does from its first event."""
     progress = Progress(run_id)
     command = shlex.join(["vmao", "resume", run_id, *(["--config", str(config)] if config else [])])
     command += "".join(f" --out {shlex.quote(str(path))}" for path in delivery.paths)
@@ -40,7 +40,7 @@ def steer(
         while True:
             try:
                 with progress:
-                    report = start(progress.on_event)
+                    report = start(on_event=progress.on_event)
                 break
             except AccessError as error:
                 tell(f"vmao: {error}\n{hint()}".strip())
@@ -51,13 +51,9 @@ def steer(
                         show(json_text({"run_id": run_id, "status": "waiting"} | waiting.request))
                     tell(f"The plan waits. Answer with `{command}` and --accept, --edit FILE or --redirect TEXT.")
                     raise Exit(2) from None
-                start = partial(_answer, run_id, reply, config)
+                start = partial(api.resume, run_id, reply=reply, **given(config=config))
     progress.close(report)
     delivery.deliver(report)
-
-
-def _answer(run_id: str, reply: object, config: Path | None, on_event: api.OnEvent) -> Report:
-    return api.resume(run_id, reply=reply, on_event=on_event, **given(config=config))
 
 
 @contextmanager

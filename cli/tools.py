@@ -20,15 +20,15 @@ def list_tools(context: Context, docs: Docs = None, web: Web = None, config: Con
     if context.invoked_subcommand:
         return
     from ..config.roster import GROUPS
-    from ..config.settings import Settings
+    from ..config.settings import Settings, roster_of
     from ..tools.toolbox import SHARED, Toolbox
 
     settings = Settings(**context.obj)
     toolbox = Toolbox(settings)
     offered, groups = toolbox.offered_agents(), list(dict.fromkeys([*GROUPS, *settings.mcp_servers]))
-    width = max(map(len, [*settings.roster, *groups]))
+    width = max(map(len, [*roster_of(settings), *groups]))
     show("Agents")
-    for name, agent in settings.roster.items():
+    for name, agent in roster_of(settings).items():
         state, uses = "on " if name in offered else "off", ", ".join(toolbox.groups_of(name)) or "no tools"
         show(f"  {name:{width}}  {state}  {agent.description} [{uses}]")
     show("\nTools")

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from ..schema.errors import SettingsError
 from ..schema.record import faults_of
 from .policy import Limits, Tuning
-from .settings import Settings
+from .settings import Settings, model_for
 from .unknown import refuse_unknown
 
 
@@ -46,7 +46,7 @@ def narrowed(settings: Settings, overrides: Mapping[str, object]) -> Settings:
     for key in changes.keys() & Limits.model_fields.keys():
         if (limit := getattr(settings, key)) is not None and changes[key] > limit:
             raise SettingsError(f"A run may lower {key}, but not raise it above the operator's {limit}.")
-    roles = [settings.model_for(role) for role in ("worker", "verifier", "fallback")]
+    roles = [model_for(settings, role) for role in ("worker", "verifier", "fallback")]
     models = [name for name in (*roles, *settings.caller_models) if isinstance(name, str)]
     for key in ("model", "verifier_model"):
         if key in changes and changes[key] not in models:

@@ -29,8 +29,9 @@ class DocumentSettings(BaseModel):
         description="The encodings that a text file may be in.",
     )
     ocr: bool = Field(default=True, description="Read scans and images, if the `ocr` extra is installed.")
-    max_file_mb: float = Field(default=500, gt=0, description="A larger file is refused.")
-    max_unpacked_mb: float = Field(default=1000, gt=0, description="An Office file that unpacks to more is refused.")
+    max_file_mb: float = Field(
+        default=500, gt=0, description="A larger file is refused, or one that unpacks to twice this."
+    )
     read_timeout: float = Field(default=1800, gt=0, description="Seconds that reading one file may take.")
 
     search: SearchMode = Field(
@@ -44,8 +45,3 @@ class DocumentSettings(BaseModel):
         default=(), description="LangChain retrievers to search beside `docs`. From Python only."
     )
     knowledge_bases: tuple[str, ...] = Field(default=(), description="Ids of Bedrock Knowledge Bases to search too.")
-
-    @property
-    def has_documents(self) -> bool:
-        """Whether there is anything for `search_documents` to search."""
-        return bool(getattr(self, "docs", ()) or self.retrievers or self.knowledge_bases)

@@ -22,7 +22,6 @@ class OutsideSettings(BaseModel):
         default_factory=_tavily_key, description="Search with Tavily first. Also read from TAVILY_API_KEY."
     )
     web_timeout: float = Field(default=30, gt=0, description="Seconds for one download, with its redirects.")
-    web_max_mb: float = Field(default=40, gt=0, description="Megabytes in one download, packed or unpacked.")
     intranet_hosts: tuple[str, ...] = Field(
         default=(), description="Each a `host` or `host:port` whose pages may be opened though it isn't public."
     )
@@ -30,5 +29,6 @@ class OutsideSettings(BaseModel):
         default={}, description="A mirror or gateway to use in place of a search or market data service."
     )
 
-    def service_url(self, service: Service, default: str) -> str:
-        return self.service_urls.get(service, default).rstrip("/")
+
+def service_url(settings: OutsideSettings, service: Service, default: str) -> str:
+    return settings.service_urls.get(service, default).rstrip("/")

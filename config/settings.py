@@ -92,7 +92,7 @@ class Settings(BaseSettings, Limits, Tuning, DocumentSettings, TableSettings, Ou
             raise SettingsError(f"Bad setting {'; '.join(faults_of(error))}.") from None
         except UnparsedVariable as error:
             raise SettingsError(f"A VMAO_ variable that holds a list or table must be JSON: {error}.") from None
-        check_roster(self.roster, self.mcp_servers)
+        check_roster(roster_of(self), self.mcp_servers)
 
     @classmethod
     def settings_customise_sources(
@@ -108,19 +108,25 @@ class Settings(BaseSettings, Limits, Tuning, DocumentSettings, TableSettings, Ou
         keys = _read(path, settings_cls.model_fields) if named or path.exists() else {}
         return init_settings, env_settings, InitSettingsSource(settings_cls, keys)
 
-    @property
-    def roster(self) -> dict[str, Agent]:
-        return built_in_agents() | self.agents
 
-    def model_for(self, role: Role) -> Any:
-        """The name or chat model in `role`. Only the fallback can be None."""
-        chosen = {"worker": self.model, "verifier": self.verifier_model, "fallback": self.fallback_model}[role]
-        if chosen is not None:
-            return chosen
-        # The same inference profile as `model`, so that choosing `eu.` keeps every call in Europe.
-        if isinstance(self.model, str) and (family := _BEDROCK_CLAUDE.match(self.model)):
-            return f"{family[1]}-{'opus' if role == 'verifier' else 'haiku'}-5-5"
-        return self.model if role == "verifier" else None
+def roster_of(settings: Settings) -> dict[str, Agent]:
+    return built_in_agents() | settings.agents
+
+
+def has_documents(settings: Settings) -> bool:
+    """Whether there is anything for `search_documents` to search."""
+    return bool(settings.docs or settings.retrievers or settings.knowledge_bases)
+
+
+def model_for(settings: Settings, role: Role) -> Any:
+    """The name or chat model in `role`. Only the fallback can be None."""
+    chosen = {"worker": settings.model, "verifier": settings.verifier_model, "fallback": settings.fallback_model}[role]
+    if chosen is not None:
+        return chosen
+    # The same inference profile as `model`, so that choosing `eu.` keeps every call in Europe.
+    if isinstance(settings.model, str) and (family := _BEDROCK_CLAUDE.match(settings.model)):
+        return f"{family[1]}-{'opus' if role == 'verifier' else 'haiku'}-5-5"
+    return settings.model if role == "verifier" else None
 
 
 def changed(settings: Settings, /, **changes: Any) -> Settings:

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from ..config.roster import Agent
-from ..config.settings import Ablation, Settings, changed
+from ..config.settings import Ablation, Settings, changed, roster_of
 from ..config.unknown import refuse_unknown
 from ..schema.errors import SettingsError
 from ..schema.record import Json
@@ -73,7 +73,7 @@ def _without(settings: Settings, *parts: Ablation, **changes: Any) -> Settings:
 
 
 def _single(settings: Settings) -> Method:
-    groups = [*(group for agent in settings.roster.values() for group in agent.tools), *settings.mcp_servers]
+    groups = [*(group for agent in roster_of(settings).values() for group in agent.tools), *settings.mcp_servers]
     agent = Agent(description="Does it all.", prompt=_ALONE, tools=tuple(dict.fromkeys(groups)), reasons=True)
     # Its one attempt gets what vmao could give a sub-question over all rounds.
     rounds = settings.max_iterations

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..agents.models import Models
 from ..config.extras import lacking
-from ..config.settings import Settings, changed
-from ..graph.runs import SavedRun
+from ..config.settings import Settings, changed, model_for
+from ..graph.runs import saveable
 from ..schema.errors import InputError
 from ..schema.record import content_id
 from ..tools.toolbox import Toolbox
@@ -69,7 +69,7 @@ class Study:
         return results
 
     def _judge(self, settings: Settings) -> Judge | None:
-        choice = self.judge or (settings.model_for("verifier") if settings.engine == "model" else None)
+        choice = self.judge or (model_for(settings, "verifier") if settings.engine == "model" else None)
         return Judge(Models(settings.worker_timeout).get(choice), settings) if choice and not self.no_judge else None
 
     def _keep_answers_out_of(self, docs: Sequence[Path]) -> None:
@@ -88,7 +88,7 @@ class Study:
 
 def _conditions(toolbox: Toolbox) -> Conditions:
     settings = toolbox.settings
-    kept = {key: value for key, value in SavedRun.new("", "", settings).settings.items() if key not in _INCIDENTAL}
+    kept = {key: value for key, value in saveable(settings)[0].items() if key not in _INCIDENTAL}
     unusual = {key: value for key, value in kept.items() if value != Settings.model_fields[key].default}
     files = sorted((file.source, file.hash) for file in toolbox.library.files()) if settings.docs else []
     return Conditions(settings=unusual | {"documents": content_id("", files), "mcp_servers": [*settings.mcp_servers]})

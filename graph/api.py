@@ -13,14 +13,15 @@ from langgraph.types import Command
 from ..config.settings import Settings, changed
 from ..nodes.budget import Budget
 from ..report.report import Report
-from ..schema.errors import ApprovalNeeded, InputError, SettingsError, VmaoError
+from ..schema.errors import ApprovalNeeded, InputError, VmaoError
 from ..schema.events import Began, Planned, Spent
 from ..schema.record import Json
 from ..schema.state import State
 from ..schema.task import entries
 from .binding import RUN_ID, new_run_id
 from .builder import Graph, build_graph
-from .runs import Runs, SavedRun, open_runs
+from .databases import open_runs
+from .runs import Runs, SavedRun
 
 OnEvent = Callable[[Json], None]
 
@@ -44,13 +45,11 @@ def ask(
     if not re.fullmatch(r"\w[\w.-]{0,63}", run_id):
         raise InputError("A run's id is up to 64 letters, digits, dots, hyphens and underscores.")
     given = plan_file(Path(plan)) if isinstance(plan, str | Path) else plan
-    chosen = _settings(settings, keys)
+    chosen = _settings(settings, keys) if settings else settings_for(follow_up, keys)
     with open_runs(chosen) as runs:
         if run_id in runs:
             raise InputError(f"There is a run {run_id} already. Resume it, delete it or choose another id.")
         last = runs.report(follow_up) if follow_up else None
-        if follow_up and not settings:
-            chosen = _restored(runs.get(follow_up), {"approve": False} | keys)
         graph, run = build_graph(chosen, runs.checkpointer), SavedRun.new(run_id, query, chosen)
         if last:
             messages = [HumanMessage(last.query), AIMessage(last.to_markdown())]
@@ -74,7 +73,7 @@ def resume(
         run = runs.get(run_id)
         if run.status not in ("unfinished", "waiting"):
             return runs.report(run_id)
-        chosen = _settings(settings, keys) if settings else _restored(run, keys)
+        chosen = _settings(settings, keys) if settings else run.restored(keys)
         graph = build_graph(chosen, runs.checkpointer)
         saved = graph.get_state(_config(run))
         if on_event and saved.values.get("turn"):
@@ -83,6 +82,15 @@ def resume(
             raise ApprovalNeeded(run.id, saved.interrupts[0].value)
         start = None if saved.next or saved.values.get("turn") else {"query": run.query}
         return _drive(graph, Command(resume=reply) if saved.interrupts else start, run, runs, on_event)
+
+
+def settings_for(follow_up: str | None, keys: Json) -> Settings:
+    """A follow-up starts from the settings of the run that it follows."""
+    settings = Settings(**keys)
+    if not follow_up:
+        return settings
+    with open_runs(settings) as runs:
+        return runs.get(follow_up).restored({"approve": False} | keys)
 
 
 def _drive(graph: Graph, start: Any, run: SavedRun, runs: Runs, on_event: OnEvent | None) -> Report:
@@ -113,15 +121,6 @@ def _settings(settings: Settings | None, keys: Json) -> Settings:
     if settings is None:
         return Settings(**keys)
     return changed(settings, **keys) if keys else settings
-
-
-def _restored(run: SavedRun, keys: Json) -> Settings:
-    if missing := [key for key in run.unsaved if key not in keys]:
-        raise SettingsError(f"Run {run.id} used Python objects, which aren't saved: pass {', '.join(missing)} again.")
-    saved = {key: value for key, value in run.settings.items() if key in Settings.model_fields}
-    if "config" in saved and not Path(saved["config"]).exists():
-        del saved["config"]
-    return Settings(**saved | keys)
 
 
 def plan_file(path: Path) -> Any:

@@ -1,27 +1,22 @@
-"""Saved runs: checkpoints and one record each, in SQLite or Postgres."""
+"""Saved runs: their checkpoints, and for each a record and a report."""
 
-import sqlite3
 import sys
-import time
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore
 from pydantic import SecretStr
 from pydantic_core import to_jsonable_python
 
-from ..config.extras import require
 from ..config.roster import Agent
 from ..config.settings import Settings
 from ..report.report import Report
 from ..schema.errors import InputError, SettingsError
-from ..schema.record import Record
+from ..schema.record import Json, Record
 
 _RUNS, _REPORTS = ("vmao", "runs"), ("vmao", "reports")
 _READ_AGAIN = {"home", "database_url", "mcp_servers"}
@@ -41,17 +36,29 @@ class SavedRun(Record):
 
     @classmethod
     def new(cls, run_id: str, query: str, settings: Settings) -> "SavedRun":
-        chosen = {key: value for key, value in settings if key in settings.model_fields_set - _READ_AGAIN}
-        leaves = {key: list(_leaves(value)) for key, value in chosen.items()}
-        public = [key for key in chosen if not any(isinstance(leaf, SecretStr) for leaf in leaves[key])]
-        plain = [key for key in public if all(isinstance(leaf, _PLAIN) for leaf in leaves[key])]
-        return cls(
-            id=run_id,
-            query=query.replace("\0", ""),
-            created=datetime.now(UTC).isoformat(timespec="milliseconds"),
-            settings={key: to_jsonable_python(chosen[key]) for key in plain},
-            unsaved=tuple(key for key in public if key not in plain),
-        )
+        saved, unsaved = saveable(settings)
+        created = datetime.now(UTC).isoformat(timespec="milliseconds")
+        return cls(id=run_id, query=query.replace("\0", ""), created=created, settings=saved, unsaved=unsaved)
+
+    def restored(self, keys: Json) -> Settings:
+        """Its settings, with `keys` in place of what was saved."""
+        if missing := [key for key in self.unsaved if key not in keys]:
+            raise SettingsError(
+                f"Run {self.id} used Python objects, which aren't saved: pass {', '.join(missing)} again."
+            )
+        saved = {key: value for key, value in self.settings.items() if key in Settings.model_fields}
+        if "config" in saved and not Path(saved["config"]).exists():
+            del saved["config"]
+        return Settings(**saved | keys)
+
+
+def saveable(settings: Settings) -> tuple[Json, tuple[str, ...]]:
+    """The settings that were given and hold no secret: as JSON, or by name where they are Python objects."""
+    chosen = {key: value for key, value in settings if key in settings.model_fields_set - _READ_AGAIN}
+    leaves = {key: list(_leaves(value)) for key, value in chosen.items()}
+    public = [key for key in chosen if not any(isinstance(leaf, SecretStr) for leaf in leaves[key])]
+    plain = [key for key in public if all(isinstance(leaf, _PLAIN) for leaf in leaves[key])]
+    return {key: to_jsonable_python(chosen[key]) for key in plain}, tuple(key for key in public if key not in plain)
 
 
 def _leaves(value: Any) -> Iterator[object]:
@@ -108,53 +115,3 @@ class Runs:
         self.checkpointer.delete_thread(run_id)
         self.store.delete(_REPORTS, run_id)
         self.store.delete(_RUNS, run_id)
-
-
-@contextmanager
-def open_runs(settings: Settings) -> Generator[Runs]:
-    with ExitStack() as stack:
-        url = settings.database_url
-        yield _postgres(url.get_secret_value(), stack) if url else _sqlite(settings, stack)
-
-
-def _sqlite(settings: Settings, stack: ExitStack) -> Runs:
-    from langgraph.checkpoint.sqlite import SqliteSaver
-    from langgraph.store.sqlite import SqliteStore
-
-    path = settings.home / "runs.sqlite"
-
-    def connect(**options: Any) -> sqlite3.Connection:
-        return stack.enter_context(closing(sqlite3.connect(path, timeout=60, check_same_thread=False, **options)))
-
-    try:
-        settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
-        # Two first runs at once would both create the tables.
-        with FileLock(path.with_suffix(".lock")):
-            checkpointer, store = SqliteSaver(connect()), SqliteStore(connect(isolation_level=None))
-            checkpointer.setup()
-            store.setup()
-    except (OSError, sqlite3.Error) as error:
-        raise SettingsError(f"Can't keep runs in {path} ({error}): set VMAO_HOME to a folder you can write.") from None
-    return Runs(checkpointer, store)
-
-
-def _postgres(url: str, stack: ExitStack) -> Runs:
-    require("postgres", "database_url")
-    import psycopg
-    from langgraph.checkpoint.postgres import PostgresSaver
-    from langgraph.store.postgres import PostgresStore
-
-    try:
-        checkpointer = stack.enter_context(PostgresSaver.from_conn_string(url))
-        store = stack.enter_context(PostgresStore.from_conn_string(url))
-        # Two first runs at once would both create the tables. Polled, since a wait would deadlock their indexes.
-        connection: Any = checkpointer.conn
-        while not connection.execute("SELECT pg_try_advisory_lock(hashtext('vmao')) AS got").fetchone()["got"]:
-            time.sleep(0.05)
-        checkpointer.setup()
-        store.setup()
-        connection.execute("SELECT pg_advisory_unlock(hashtext('vmao'))")
-    except psycopg.Error as error:
-        # The driver's message can repeat the URL, password and all.
-        raise SettingsError(f"Can't use the Postgres at database_url ({type(error).__name__}): check it.") from None
-    return Runs(checkpointer, store)

@@ -7,7 +7,8 @@ from .echoes import typed
 from .figures import Figure, numbers, years
 from .matching import Fit, fit, scales
 from .notation import plain
-from .periods import RELATIVE, Period, sentence_years
+from .periods import Period
+from .sentences import RELATIVE, sentence_years
 from .support import Support
 from .units import unit_lines
 

@@ -11,8 +11,9 @@ from ..schema.evidence import Claim, Evidence
 from .echoes import typed
 from .figures import Figure, numerals, read, years
 from .notation import decimal_marks, plain
-from .periods import Period, column_period, sentence_years
+from .periods import Period, column_period
 from .quotes import places
+from .sentences import sentence_years
 from .units import UnitLine, currencies, unit_lines
 
 _COMPUTED = ("calculation", "query", "python")

@@ -1,5 +1,6 @@
 """Dispatch: choose the next wave, and give each of its sub-questions an allowance."""
 
+from ..config.settings import roster_of
 from ..schema.dag import plan_faults
 from ..schema.errors import InputError
 from ..schema.state import State, Update
@@ -12,7 +13,7 @@ from .scheduling import by_priority, settle
 
 def dispatch(state: State, run: Run) -> Update:
     # A server's caller can write tasks straight into the state.
-    if faults := plan_faults(list(state.tasks.values()), run.settings.roster, run.settings.max_sub_questions):
+    if faults := plan_faults(list(state.tasks.values()), roster_of(run.settings), run.settings.max_sub_questions):
         raise InputError(f"The plan can't be run. {' '.join(faults)}")
     # Without a verifier nothing is repaired, so there is nothing to wait for.
     tasks, ready = settle(state.tasks, may_wait="verifier" not in run.settings.ablate)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from ..config.settings import Settings
+from ..config.settings import Settings, roster_of
 from ..schema.dag import ancestors
 from ..schema.task import Task
 
@@ -40,7 +40,7 @@ def settle(tasks: Tasks, *, may_wait: bool) -> tuple[dict[str, Task], list[Task]
 def by_priority(ready: Iterable[Task], tasks: Tasks, settings: Settings) -> list[Task]:
     """Most urgent first. The order matters only when slots or budget are short."""
     dependants = Counter(id_ for above in ancestors(tasks.values()).values() for id_ in above)
-    roster = settings.roster
+    roster = roster_of(settings)
     widest = max(len(agent.tools) for agent in roster.values())
     place = {id_: number for number, id_ in enumerate(tasks)}
 

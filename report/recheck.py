@@ -1,8 +1,7 @@
 """A saved report, checked against its sources as they are now. No model is called."""
 
-import hashlib
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,13 +11,12 @@ from ..grounding.calculations import calculations
 from ..grounding.claims import Ungrounded, as_claim, claim_fault, resolve
 from ..grounding.figures import numbers
 from ..grounding.prose import redactor, statement_fault
-from ..grounding.quotes import find_quote
 from ..schema.artifacts import Point, statements_in
 from ..schema.errors import InputError
 from ..schema.evidence import Citation, Claim, Evidence, behind, by_id, derived, lineage
 from ..schema.record import Record
-from ..sources.documents.library import Library
 from .report import Report
+from .rereading import Files
 
 
 class Outcome(Record):
@@ -37,73 +35,13 @@ def recheck(report: Report, settings: Settings, docs: Sequence[Path] = ()) -> li
         raise InputError(f"There is no file or folder {missing[0]}.")
     # A home of its own, so that every file is read afresh, whatever an index remembers.
     with TemporaryDirectory() as home:
-        audit = _Audit(report, _Files(settings.model_copy(update={"home": Path(home)}), docs))
+        audit = _Audit(report, Files(settings.model_copy(update={"home": Path(home)}), docs))
         outcomes = [audit.outcome(claim) for claim in report.claims]
         return [*outcomes, *(Outcome(ok=False, reason=fault, text=text) for text, fault in audit.wording() if fault)]
 
 
-class _Files:
-    """The files behind a report's evidence. Only those are opened, and each once."""
-
-    def __init__(self, settings: Settings, docs: Sequence[Path]) -> None:
-        self._settings, self._docs = settings, docs
-        self._hashes: dict[Path, str] = {}
-        self._read: dict[Path, list[Evidence] | str] = {}
-
-    def path(self, evidence: Evidence) -> Path:
-        source = Path(evidence.source)
-        roots = self._docs or [Path(evidence.folder or "")]
-        places = [root if root.is_file() and root.name == source.name else root / source for root in roots]
-        if not (found := [place for place in places if place.is_file()]):
-            raise Ungrounded(f"{evidence.source} is missing from {roots[0]}. If it has moved, give --docs.")
-        return next((place for place in found if self._hash(place) == evidence.hash), found[0])
-
-    def changed(self, evidence: Evidence) -> bool:
-        return self._hash(self.path(evidence)) != evidence.hash
-
-    def passage(self, evidence: Evidence, quotes: Iterable[str]) -> Evidence:
-        """`evidence` with the text that stands in its place now."""
-        passages = self._passages(self.path(evidence))
-        # Lines and rows are numbered anew when a file grows, so only a page or a heading fixes a place.
-        here = [
-            p
-            for p in passages
-            if p.page == evidence.page
-            and (p.page or p.locator == evidence.locator or p.heading == evidence.heading or not self.changed(evidence))
-        ]
-        here.sort(key=lambda p: (p.text != evidence.text, p.locator != evidence.locator))
-        holding: list[Evidence] = []
-        for quote in quotes:
-            if passage := next((p for p in here if find_quote(quote, p.text)), None):
-                holding.append(passage)
-            elif find_quote(quote, "\n".join(p.text for p in here)):
-                holding += here
-            else:
-                place = ", ".join(filter(None, (evidence.source, evidence.locator)))
-                cause = ", which has changed" if self.changed(evidence) else ""
-                raise Ungrounded(f"The quote {quote[:80]!r} is no longer in {place}{cause}.")
-        return evidence.but(text="\n".join(dict.fromkeys(p.text for p in holding)), heading=holding[0].heading)
-
-    def _hash(self, path: Path) -> str:
-        if path not in self._hashes:
-            with path.open("rb") as file:
-                self._hashes[path] = hashlib.file_digest(file, "sha256").hexdigest()
-        return self._hashes[path]
-
-    def _passages(self, path: Path) -> list[Evidence]:
-        if path not in self._read:
-            library = Library(self._settings.model_copy(update={"docs": (path.absolute(),)}))
-            try:
-                self._read[path] = [passage for source in library.sources() for passage in library.passages(source)]
-            except InputError as error:
-                self._read[path] = str(error)
-        if isinstance(read := self._read[path], str):
-            raise Ungrounded(read)
-        return read
-
-
 class _Audit:
-    def __init__(self, report: Report, files: _Files) -> None:
+    def __init__(self, report: Report, files: Files) -> None:
         self._report, self._files = report, files
         self._claims = {claim.id: claim for claim in report.claims}
         self._known = by_id(report.evidence, report.claims)

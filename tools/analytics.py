@@ -9,15 +9,15 @@ from pydantic import Field
 from ..config.settings import Settings
 from ..sources.documents.library import Library
 from ..sources.tables.database import Database
-from ..sources.tables.inventory import Reading, Table, catalog, schema
+from ..sources.tables.inventory import Table, TablesRead, schema, tables_in
 from .changes import METHODS
-from .results import MOST_SHOWN, Figures, tabulated
+from .results import MOST_SHOWN, ResultTable, tabulated
 from .surveys import Metric, survey
 from .tool import GroupOff, Tool, ToolResult, tool
 
 
 def tables_or_off(settings: Settings, library: Library) -> list[Table]:
-    if not (tables := catalog(library, settings)):
+    if not (tables := tables_in(library, settings)):
         raise GroupOff("there are no tables: give --docs a folder with a spreadsheet or CSV file")
     return tables
 
@@ -28,17 +28,17 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
 
     def query_tables(sql: str) -> ToolResult:
         """Run one DuckDB SELECT on the user's tables; the rows are evidence. Name columns with their unit, and do
-        sums, rates and differences in SQL. Figures typed into the output are refused. DESCRIBE t gives a table's
+        sums, rates and differences in SQL. ResultTable typed into the output are refused. DESCRIBE t gives a table's
         types and values, SHOW TABLES the names."""
         command = sql.strip(" \n;").lower()
         if command == "show tables":
             return ToolResult(note=schema(tables, 5_000))
         if (asked := re.fullmatch(r'(?:describe|summarize) "?(\w+)"?', command)) and asked[1] in database.tables:
             table = database.tables[asked[1]]
-            doubts = Reading([table], sql, every_column=True).warnings()
+            doubts = TablesRead([table], sql, every_column=True).warnings()
             return ToolResult(evidence=(table.evidence(),), note=" ".join(doubts))
         result = database.query(sql, MOST_SHOWN)
-        return tabulated(result.reading, Figures("SQL result", result.columns, result.rows), count=result.count)
+        return tabulated(result.reading, ResultTable("SQL result", result.columns, result.rows), count=result.count)
 
     def analyse_survey(sql: str, metric: Metric, scale: Annotated[int, Field(ge=1)] = 5) -> ToolResult:
         """Scores by group with n, 95% intervals and significance. sql selects a row per response: any group columns

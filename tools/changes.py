@@ -12,12 +12,12 @@ from typing import Any
 from ..schema.errors import ToolError
 from ..sources.tables.database import Result
 from .distributions import Z, t_critical, t_p_value
-from .results import Figures, number, p_value, written
+from .results import ResultTable, number, p_value, written
 
 _PERIODS = {"month": (r"(\d{4})-(\d\d)", 12), "quarter": (r"(\d{4})[- ]?Q(\d)", 4), "half": (r"(\d{4})[- ]?H(\d)", 2)}
 
 
-def trend(result: Result) -> list[Figures]:
+def trend(result: Result) -> list[ResultTable]:
     """`result` has any group columns, then the period, then the value."""
     groups, left_out = _grouped(result, 2, "any group columns, then period, value")
     *names, period, name = result.columns
@@ -41,13 +41,13 @@ def trend(result: Result) -> list[Figures]:
     slope = ("n", f"slope_of_{name}", "per", "confidence", "low", "high", "r_squared", "p_value")
     method = "Least squares; the interval ignores seasons and serial correlation"
     tables = [
-        Figures(f"change in {name}", [*names, *change], changes, left_out),
-        Figures(f"trend of {name}", [*names, *slope], slopes, method),
+        ResultTable(f"change in {name}", [*names, *change], changes, left_out),
+        ResultTable(f"trend of {name}", [*names, *slope], slopes, method),
     ]
     return [table for table in tables if table.rows]
 
 
-def correlation(result: Result) -> list[Figures]:
+def correlation(result: Result) -> list[ResultTable]:
     """`result` has any group columns, then x and y."""
     groups, left_out = _grouped(result, 2, "any group columns, then x, y")
     *names, x, y = result.columns
@@ -63,10 +63,12 @@ def correlation(result: Result) -> list[Figures]:
         slope = statistics.linear_regression(xs, ys).slope
         rows.append((*group, n, round(r, 3), "95%", round(low, 3), round(high, 3), p, round(rho, 3), slope))
     columns = [*names, "n", "pearson_r", "confidence", "low", "high", "p_value", "spearman_rho", f"{y}_per_{x}"]
-    return [Figures(f"correlation of {x} and {y}", columns, rows, f"A correlation is not a cause. {left_out}".strip())]
+    return [
+        ResultTable(f"correlation of {x} and {y}", columns, rows, f"A correlation is not a cause. {left_out}".strip())
+    ]
 
 
-def price_volume_mix(result: Result) -> list[Figures]:
+def price_volume_mix(result: Result) -> list[ResultTable]:
     """`result` has the item, one of two periods, a quantity and its amount. The effects add up to the change."""
     if len(result.columns) != 4:
         raise ToolError("Select four columns: item, period, quantity, revenue.")
@@ -103,12 +105,12 @@ def price_volume_mix(result: Result) -> list[Figures]:
     rows.append(("all", start, price, volume, mix, other, change, end))
     method = f"Price is valued at the quantities of {last}, volume and mix at the prices of {first}"
     return [
-        Figures(f"bridge of {amount}", ("effect", amount, "kind"), bridge, method),
-        Figures(f"effects by {kind}", columns, rows, method),
+        ResultTable(f"bridge of {amount}", ("effect", amount, "kind"), bridge, method),
+        ResultTable(f"effects by {kind}", columns, rows, method),
     ]
 
 
-METHODS: dict[str, Callable[[Result], list[Figures]]] = {
+METHODS: dict[str, Callable[[Result], list[ResultTable]]] = {
     "trend": trend,
     "correlation": correlation,
     "price_volume_mix": price_volume_mix,

@@ -1,10 +1,8 @@
 """Charts and statistical summaries. Code reads every point from evidence or a claim."""
 
 import re
-import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Literal
 
 from pydantic import Field
@@ -16,9 +14,10 @@ from ..schema.errors import ToolError
 from ..schema.evidence import Citable, Claim, Evidence
 from ..schema.record import Record
 from ..sources.documents.library import Library
-from ..sources.tables.database import Database, Result
-from ..sources.tables.inventory import catalog
-from .results import Figures, number, rows_of, tabulated, written
+from ..sources.tables.database import Database
+from ..sources.tables.inventory import tables_in
+from .results import rows_of, tabulated, written
+from .summaries import summary
 from .tool import Tool, ToolResult, tool
 from .writing import claims_in, label_faults, refuse
 
@@ -35,7 +34,7 @@ class Pick(Record):
 
 
 def tools(settings: Settings, library: Library) -> list[Tool]:
-    if not (tables := catalog(library, settings)):
+    if not (tables := tables_in(library, settings)):
         return [tool(chart_claims)]
     database = Database(tables, settings)
 
@@ -43,7 +42,7 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         """n, mean, standard deviation, range and quartiles of each numeric column that sql selects, grouped by its
         other columns."""
         result = database.query(sql)
-        return tabulated(result.reading, _summary(result))
+        return tabulated(result.reading, summary(result))
 
     return [tool(chart_result), tool(chart_claims), tool(summarise)]
 
@@ -156,23 +155,3 @@ def _reconcile(points: Sequence[Point]) -> None:
                 "Check their signs, or add the missing step."
             )
         level, steps = point.y, 0
-
-
-def _summary(result: Result) -> Figures:
-    firsts = [next((row[n] for row in result.rows if row[n] is not None), None) for n in range(len(result.columns))]
-    measures = [n for n, first in enumerate(firsts) if type(first) in (int, float, Decimal)]
-    if not measures:
-        raise ToolError("The query gives no column of numbers.")
-    keys = [n for n in range(len(firsts)) if n not in measures]
-    groups: dict[tuple[str, ...], list[float]] = defaultdict(list)
-    for row in result.rows:
-        group = [written(row[n]) for n in keys]
-        for n in (n for n in measures if row[n] is not None):
-            groups[(*group, result.columns[n])].append(number(row[n], result.columns[n]))
-    rows: list[Sequence[object]] = []
-    for group, values in sorted(groups.items()):
-        spread = statistics.stdev(values) if values[1:] else None
-        quartiles = statistics.quantiles(values, method="inclusive") if values[1:] else values * 3
-        rows.append((*group, len(values), statistics.fmean(values), spread, min(values), *quartiles, max(values)))
-    columns = ("measure", "n", "mean", "std_dev", "min", "lower_quartile", "median", "upper_quartile", "max")
-    return Figures("summary", [*(result.columns[n] for n in keys), *columns], rows, "Blanks are left out")

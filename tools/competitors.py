@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..config.settings import Settings
+from ..config.settings import Settings, has_documents
 from ..schema.errors import ToolError
 from ..schema.evidence import Evidence
 from ..sources.documents.library import Library
@@ -16,7 +16,7 @@ from ..sources.outside.edgar import Edgar
 from ..sources.outside.webpage import best
 from ..sources.outside.xbrl import Accounts
 from ..sources.tables.database import Database
-from ..sources.tables.inventory import catalog, schema
+from ..sources.tables.inventory import schema, tables_in
 from .filers import latest_year, side_by_side
 from .finance import ANNUAL_REPORTS, filing_text
 from .positions import positions
@@ -29,9 +29,9 @@ _RIVALRY = "competitors compete competition rivals peers"
 
 
 def tools(settings: Settings, library: Library) -> list[Tool]:
-    if not (settings.has_documents or settings.web):
+    if not (has_documents(settings) or settings.web):
         raise GroupOff("there is nothing to compare from: give --docs or --web")
-    tables, edgar = catalog(library, settings), Edgar(settings)
+    tables, edgar = tables_in(library, settings), Edgar(settings)
     database = Database(tables, settings)
     tables_note = f"Tables for rank_peers:\n{schema(tables)}" if tables else ""
 
@@ -113,7 +113,7 @@ class _Findings:
             (self.warnings if error.kind == "integration" else self.notes).append(str(error))
 
     def in_documents(self, query: str, k: int) -> None:
-        if self.settings.has_documents:
+        if has_documents(self.settings):
             found = self.library.find(query, k)
             self.evidence += found.evidence
             self.warnings += found.warnings

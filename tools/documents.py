@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..config.settings import Settings
+from ..config.settings import Settings, has_documents
 from ..schema.errors import ToolError
 from ..sources.documents.document import Document
 from ..sources.documents.library import Filter, Library
@@ -21,7 +21,7 @@ Page = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
 def tools(settings: Settings, library: Library) -> list[Tool]:
-    if not settings.has_documents:
+    if not has_documents(settings):
         raise GroupOff("no documents are set: give --docs")
 
     def search_documents(

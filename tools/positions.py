@@ -5,17 +5,17 @@ from statistics import median
 
 from ..schema.errors import ToolError
 from ..sources.tables.database import Result
-from .results import Figures, number, written
+from .results import ResultTable, number, written
 
 Values = dict[str, float]
 
 
-def positions(result: Result, share: bool) -> list[Figures]:
+def positions(result: Result, share: bool) -> list[ResultTable]:
     """A table for each measure. The first column is the company, and one named `period` the period."""
     measures = [name for name in result.columns[1:] if name != "period"]
     if not measures or not result.rows:
         raise ToolError("The query must give rows of a company, optionally a column named period, and a measure.")
-    tables: list[Figures] = []
+    tables: list[ResultTable] = []
     for measure in measures:
         periods = _by_period(result, measure)
         tables += _shares(measure, periods) if share else [_standing(measure, periods)]
@@ -46,7 +46,7 @@ def _highest_first(values: Values) -> list[tuple[str, float]]:
     return sorted(values.items(), key=lambda item: -item[1])
 
 
-def _standing(measure: str, periods: dict[str, Values]) -> Figures:
+def _standing(measure: str, periods: dict[str, Values]) -> ResultTable:
     rows: list[list[object]] = []
     for period, values in periods.items():
         for company, value in _highest_first(values):
@@ -55,10 +55,12 @@ def _standing(measure: str, periods: dict[str, Values]) -> Figures:
             gap = None if middle is None else value - middle
             rows.append([company, period, value, rank(value, [*values.values()]), middle, gap])
     columns = ["company", "period", measure, "rank", "median_of_the_others", "difference_from_median"]
-    return Figures(f"standing on {measure}", columns, rows, "rank 1 is the highest value, which may not be the best")
+    return ResultTable(
+        f"standing on {measure}", columns, rows, "rank 1 is the highest value, which may not be the best"
+    )
 
 
-def _shares(measure: str, periods: dict[str, Values]) -> list[Figures]:
+def _shares(measure: str, periods: dict[str, Values]) -> list[ResultTable]:
     rows: list[list[object]] = []
     totals: list[list[object]] = []
     before: Values = {}
@@ -77,15 +79,15 @@ def _shares(measure: str, periods: dict[str, Values]) -> list[Figures]:
     columns = ["company", "period", measure, "share_pct", "rank", "share_change_points", "changed_since"]
     method = "shares of the listed companies' total, which may not be the whole market"
     return [
-        Figures(
+        ResultTable(
             f"shares of {measure}", columns, rows, f"{method}; no change is given where the list of companies changes"
         ),
-        Figures(f"concentration of {measure}", ["period", "companies", f"total_{measure}", "hhi"], totals, method),
+        ResultTable(f"concentration of {measure}", ["period", "companies", f"total_{measure}", "hhi"], totals, method),
     ]
 
 
-def _without_periods(table: Figures) -> Figures:
+def _without_periods(table: ResultTable) -> ResultTable:
     kept = [n for n, name in enumerate(table.columns) if name not in ("period", "share_change_points", "changed_since")]
-    return Figures(
+    return ResultTable(
         table.name, [table.columns[n] for n in kept], [[row[n] for n in kept] for row in table.rows], table.method
     )

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from ..schema.errors import ToolError
 from ..sources.tables.database import Result
 from .distributions import Z, chi_square_p_value, t_critical
-from .results import Figures, number, p_value, written
+from .results import ResultTable, number, p_value, written
 
 Metric = Literal["nps", "csat", "mean", "crosstab"]
 Groups = dict[tuple[str, ...], list[Any]]
@@ -30,7 +30,7 @@ class _Score:
     details: Sequence[object]
 
 
-def survey(result: Result, metric: Metric, scale: int) -> list[Figures]:
+def survey(result: Result, metric: Metric, scale: int) -> list[ResultTable]:
     """`result` has a row per response: any group columns, then the answer."""
     *names, question = result.columns
     groups: Groups = {}
@@ -64,7 +64,9 @@ def survey(result: Result, metric: Metric, scale: int) -> list[Figures]:
         return value if value is None or metric == "mean" else f"{value:z.1f}{'%' * (metric == 'csat')}"
 
     rows = [(*g, s.n, shown(s.value), "95%", shown(s.low), shown(s.high), *s.details) for g, s in scores.items()]
-    tables = [Figures(f"{metric} of {question}", [*names, "n", label, *_INTERVAL, *details], rows, method + cautions)]
+    tables = [
+        ResultTable(f"{metric} of {question}", [*names, "n", label, *_INTERVAL, *details], rows, method + cautions)
+    ]
     return tables + _differences(scores, label)
 
 
@@ -111,7 +113,7 @@ def _percent(share: float) -> str:
     return f"{100 * share:z.1f}%"
 
 
-def _differences(scores: dict[tuple[str, ...], _Score], label: str) -> list[Figures]:
+def _differences(scores: dict[tuple[str, ...], _Score], label: str) -> list[ResultTable]:
     """Groups that differ only in the last group column, by Newcombe's method: all pairs of a few, else neighbours."""
     rows: list[Sequence[object]] = []
     pairs = combinations(scores.items(), 2) if len(scores) <= _ALL_PAIRS else pairwise(scores.items())
@@ -132,10 +134,10 @@ def _differences(scores: dict[tuple[str, ...], _Score], label: str) -> list[Figu
         "significant",
     )
     method = "Differences between independent samples, not corrected for the number of comparisons"
-    return [Figures(f"change in {label}", columns, rows, method)] if 0 < len(rows) <= 12 else []
+    return [ResultTable(f"change in {label}", columns, rows, method)] if 0 < len(rows) <= 12 else []
 
 
-def _crosstab(groups: Groups, names: list[str], question: str, cautions: str) -> list[Figures]:
+def _crosstab(groups: Groups, names: list[str], question: str, cautions: str) -> list[ResultTable]:
     counts = {group: Counter(map(written, answers)) for group, answers in groups.items()}
     overall = sum(counts.values(), Counter[str]())
     if len(overall) > 50:
@@ -155,7 +157,7 @@ def _crosstab(groups: Groups, names: list[str], question: str, cautions: str) ->
         for answer in sorted(overall, key=lambda answer: (len(answer) if answer.isdigit() else 0, answer))
     ]
     columns = [*names, question, "count", "n", "share", *_INTERVAL]
-    tables = [Figures(f"crosstab of {question}", columns, rows, f"Shares with Wilson intervals{cautions}")]
+    tables = [ResultTable(f"crosstab of {question}", columns, rows, f"Shares with Wilson intervals{cautions}")]
     if freedom := (len(counts) - 1) * (len(overall) - 1):
         total = overall.total()
         cells = [(found[a], found.total() * overall[a] / total) for found in counts.values() for a in overall]
@@ -163,5 +165,7 @@ def _crosstab(groups: Groups, names: list[str], question: str, cautions: str) ->
         method = "Pearson's test of independence, with no continuity correction"
         method += "; unreliable, as an expected count is under 5" if min(e for _, e in cells) < 5 else ""
         test = (total, statistic, freedom, p_value(chi_square_p_value(statistic, freedom)))
-        tables.append(Figures("chi-square test", ("n", "chi_square", "degrees_of_freedom", "p_value"), [test], method))
+        tables.append(
+            ResultTable("chi-square test", ("n", "chi_square", "degrees_of_freedom", "p_value"), [test], method)
+        )
     return tables

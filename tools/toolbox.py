@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..config.extras import require
 from ..config.roster import GROUPS, Agent
-from ..config.settings import Settings
+from ..config.settings import Settings, roster_of
 from ..schema.errors import SettingsError
 from ..sources.documents.library import Library
 from .calculate import calculate
@@ -63,8 +63,10 @@ class Toolbox:
 
     def groups_of(self, agent_type: str) -> list[str]:
         """The groups and servers that an agent names, then the servers that are given to it."""
-        if (agent := self.settings.roster.get(agent_type)) is None:
-            raise SettingsError(f"There is no agent {agent_type!r}. Choose from: {', '.join(self.settings.roster)}.")
+        if (agent := roster_of(self.settings).get(agent_type)) is None:
+            raise SettingsError(
+                f"There is no agent {agent_type!r}. Choose from: {', '.join(roster_of(self.settings))}."
+            )
         given = [
             name
             for name, server in self.settings.mcp_servers.items()
@@ -80,7 +82,7 @@ class Toolbox:
 
     def tools_for(self, agent_type: str, *, widened: bool = False) -> list[Tool]:
         """An agent's tools. `widened` adds those of every agent that gathers, for an escalated retry."""
-        gatherers = [name for name, agent in self.settings.roster.items() if widened and agent.tier == "gather"]
+        gatherers = [name for name, agent in roster_of(self.settings).items() if widened and agent.tier == "gather"]
         # A server that lists its agents is for those alone.
         limited = [name for name, server in self.settings.mcp_servers.items() if server.agents is not None]
         wider = [group for name in gatherers for group in self.groups_of(name) if group not in limited]
@@ -94,13 +96,13 @@ class Toolbox:
         """The agents that a plan may name: those with anything to work with, if only a server that is down."""
         return {
             name: agent
-            for name, agent in self.settings.roster.items()
+            for name, agent in roster_of(self.settings).items()
             if agent.reasons or not agent.tools or self.tools_in(self.groups_of(name)) or self.outages(name)
         }
 
     def offered_agents(self) -> dict[str, Agent]:
         """The agents that the planner is told of: those whose own speciality is on, and one for each server."""
-        roster = self.settings.roster
+        roster = roster_of(self.settings)
         names = [name for name, a in roster.items() if a.reasons or not a.tools or self.tools_in(a.tools[:1])]
         for server in self._foreign_tools():
             holders = [name for name in roster if server in self.groups_of(name)]

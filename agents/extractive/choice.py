@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from ...grounding.vocabulary import MONTH
 from ...schema.evidence import Citation, Evidence
 from ...schema.submissions import DraftClaim
 from ...sources.readers.sections import UNIT_LINE
@@ -16,8 +17,7 @@ from .quotes import LONGEST, TOTAL, Quote, quotes
 LEAST_COVERAGE = 0.6
 MOST_QUOTES = 3
 """For each topic of a question."""
-_MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
-FIGURE = re.compile(rf"[$€£¥] ?\(?\d|\d ?%|\d[,.]\d|(?<![\w-])(?!(?:19|20)\d\d\b)\d+ (?!{_MONTH})[^\W\d]")
+FIGURE = re.compile(rf"[$€£¥] ?\(?\d|\d ?%|\d[,.]\d|(?<![\w-])(?!(?:19|20)\d\d\b)\d+ (?!{MONTH})[^\W\d]")
 _ACTIVE = re.compile(r"caused?(?! by)|led to|drove|resulted in")
 _HYPOTHETICAL = re.compile(r"\b(?:may|might|could|expects?|if)\b")
 _LEAD_IN = re.compile(r"^(?:(?:In|During|For|As|Excluding|Compared)\b.*?(?<!\d\d(?=, \d)), )?(?:[Tt]he \w+ in )?")

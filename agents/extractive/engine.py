@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from statistics import fmean
 
-from ...config.settings import Settings
+from ...config.settings import Settings, has_documents
 from ...schema.artifacts import Section
 from ...schema.errors import SettingsError, ToolError
 from ...schema.evidence import Evidence, Statement
@@ -31,7 +31,7 @@ class ExtractiveEngine:
     reviews_meaning: bool = False
 
     def prepare(self) -> None:
-        if not self.settings.has_documents and "documents" not in self.settings.mcp_servers:
+        if not has_documents(self.settings) and "documents" not in self.settings.mcp_servers:
             raise SettingsError("The extractive engine quotes your files: give --docs.")
 
     def least_task(self) -> Allowance:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
+from ...schema.record import content_id
 from ..cutting import brief
 from ..passage import Passage
 from ..readers import TransientFault, check_size, format_of
@@ -64,10 +65,8 @@ def take_stock(settings: Settings, catalog: Catalog, progress: Progress) -> tupl
 
 
 def _recipe(settings: Settings) -> str:
-    names = ("encodings", "max_file_mb", "max_unpacked_mb", "read_timeout", "date_order", "decimal_mark")
-    return hashlib.sha256(repr([why_no_ocr(settings), *(getattr(settings, n) for n in names)]).encode()).hexdigest()[
-        :12
-    ]
+    names = ("encodings", "max_file_mb", "read_timeout", "date_order", "decimal_mark")
+    return content_id("", why_no_ocr(settings), *(getattr(settings, name) for name in names))
 
 
 def _read_all(

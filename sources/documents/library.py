@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from ...config.documents import SearchMode
 from ...config.settings import Settings
 from ...schema.errors import InputError, SettingsError
 from ...schema.evidence import Evidence
@@ -86,9 +85,9 @@ class Library:
         """Do now what the first search would."""
         self._searchable()
 
-    def find(self, query: str, k: int = 5, only: Filter | None = None, mode: SearchMode | None = None) -> Found:
+    def find(self, query: str, k: int = 5, only: Filter | None = None) -> Found:
         """The best passages, one for each page, with warnings of any way in which the search fell short."""
-        local = self._find_in_files(query, k, only or Filter(), mode) if self._settings.docs else Found([], [])
+        local = self._find_in_files(query, k, only or Filter()) if self._settings.docs else Found([], [])
         remote, warnings = self._retrievers.search(query)
         if only and only != Filter():  # A retriever's results have no known kind or date.
             by_name = only == Filter(source=only.source)
@@ -97,18 +96,10 @@ class Library:
         merged = {item.id: item for turn in zip_longest(local.evidence, *remote) for item in turn if item}
         return Found([*merged.values()][:k], [*local.warnings, *warnings])
 
-    def search(
-        self, query: str, k: int = 5, only: Filter | None = None, mode: SearchMode | None = None
-    ) -> list[Evidence]:
-        return self.find(query, k, only, mode).evidence
-
     def read(self, source: str, page: int | None = None, folder: str | None = None) -> list[Evidence]:
         """A page of a file, or all of it. `folder` tells apart files of one name in several folders."""
         documents = [d for d in self.documents() if d.source == source and folder in (None, d.listed.folder)]
         return [d.evidence(passage) for d in documents for passage in self._catalog.passages(d.entry.key, page)]
-
-    def passages(self, source: str, folder: str | None = None) -> list[Evidence]:
-        return self.read(source, None, folder)
 
     def documents(self, name: str = "") -> list[Document]:
         """The readable files: all, or the one called `name`, or else those with each of its words in their names."""
@@ -124,9 +115,6 @@ class Library:
 
     def files(self) -> list[SourceFile]:
         return [document.file for document in self.documents()]
-
-    def sources(self) -> list[str]:
-        return list(dict.fromkeys(document.source for document in self.documents()))
 
     def overview(self) -> str:
         """What the planner is told of the sources, bounded in size."""
@@ -158,17 +146,17 @@ class Library:
                 self._ranker = Ranker(documents, keywords, self._catalog, self._settings.embedding_model)
             return documents, self._ranker
 
-    def _find_in_files(self, query: str, k: int, only: Filter, mode: SearchMode | None, again: bool = True) -> Found:
+    def _find_in_files(self, query: str, k: int, only: Filter, again: bool = True) -> Found:
         if not query.strip():
             raise InputError("The query is empty.")
         documents, ranker = self._searchable()
         wanted = {d.entry.key for d in self.documents(only.source)}
         files = {d.entry.key: d for d in documents if d.entry.key in wanted and only.admits(d)}
-        ranked, warnings = ranker.rank(query, files, k, mode or self._settings.search)
+        ranked, warnings = ranker.rank(query, files, k, self._settings.search)
         passages = self._catalog.at(ranked := ranked[: 4 * k + 80])
         if again and len(passages) < len(ranked):  # A file has changed, and another process has read it.
             self.refresh()
-            return self._find_in_files(query, k, only, mode, again=False)
+            return self._find_in_files(query, k, only, again=False)
         asked_for = [key for key, d in files.items() if only.source or only.kind or d.file.path.name in query]
         leading: dict[tuple[int, object], Address] = {}
         spare: list[Address] = []

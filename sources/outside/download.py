@@ -20,6 +20,7 @@ from ...schema.errors import ToolError
 T = TypeVar("T")
 
 USER_AGENT = "Mozilla/5.0 (compatible; vmao)"
+LARGEST_MB = 40
 _REFUSALS = {
     # DuckDuckGo and some firewalls answer 202 with a challenge for robots.
     **dict.fromkeys((202, 429), "throttled the request"),
@@ -97,7 +98,7 @@ def download(
             if server_name and response.has_redirect_location:
                 return Reply(service, redirect=response.headers["Location"])
             check_status(service, response.status_code)
-            body = _body(service, response, settings.web_max_mb)
+            body = _body(service, response)
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         if isinstance(error, httpx2.TimeoutException) or time.monotonic() >= deadline:
             raise late from None
@@ -121,13 +122,13 @@ def _trust(*_variables: str | None) -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
-def _body(service: str, response: httpx2.Response, most_mb: float) -> bytes:
+def _body(service: str, response: httpx2.Response) -> bytes:
     body, stated = bytearray(), int(response.headers.get("Content-Length", 0))
     # httpx2 unpacks a megabyte at a time, so a small reply that unpacks to gigabytes is stopped here too.
     for chunk in response.iter_bytes():
         body += chunk
-        if max(stated, response.num_bytes_downloaded, len(body)) > most_mb * 1e6:
-            raise Unavailable(service, f"sent more than the {most_mb:g} MB that `web_max_mb` allows")
+        if max(stated, response.num_bytes_downloaded, len(body)) > LARGEST_MB * 1e6:
+            raise Unavailable(service, f"sent more than {LARGEST_MB} MB: download the file, and give it with --docs")
     return bytes(body)
 
 

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from filelock import FileLock
 from pydantic import BaseModel, Field
 
+from ...config.outside import service_url
 from ...config.settings import Settings
 from ...schema.errors import ToolError
 from .download import Reply, Unavailable, download
@@ -64,8 +65,6 @@ class _History(BaseModel):
 
 class Profile(BaseModel):
     name: str
-    sic: str | None = None
-    industry: str | None = Field(default=None, validation_alias="sicDescription")
     filings: _History
 
 
@@ -85,8 +84,8 @@ def sec_turn(settings: Settings) -> dict[str, str]:
 class Edgar:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._www = settings.service_url("sec", "https://www.sec.gov")
-        self._data = settings.service_url("sec_data", "https://data.sec.gov")
+        self._www = service_url(settings, "sec", "https://www.sec.gov")
+        self._data = service_url(settings, "sec_data", "https://data.sec.gov")
         self._recent = lru_cache(maxsize=12)(self._download)
 
     def get(self, url: str) -> Reply:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field
 
+from ...config.outside import service_url
 from ...config.settings import Settings
 from ...schema.errors import ToolError
 from .download import Unavailable, download
@@ -92,7 +93,7 @@ def history(symbol: str, start: date, end: date, settings: Settings) -> History:
         raise ToolError("The start is after the end, or in the future.")
     # A day more at each end, since the exchange's time zone isn't known until it answers.
     first, last = ((day - date(1970, 1, 1)).days * _DAY for day in (start, end))
-    base = settings.service_url("prices", "https://query2.finance.yahoo.com")
+    base = service_url(settings, "prices", "https://query2.finance.yahoo.com")
     url = f"{base}/v8/finance/chart/{quote(symbol)}?period1={first - _DAY}&period2={last + 2 * _DAY}&interval=1d"
     try:
         results = download(SERVICE, url, settings).parsed(_Reply).chart.result

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from pydantic import BaseModel
 
 from ...config.extras import lacking
+from ...config.outside import service_url
 from ...config.settings import Settings
 from ...schema.evidence import Evidence
 from .download import Unavailable, check_status, download
@@ -61,7 +62,7 @@ def search(
 
 def _tavily(request: dict[str, Any], key: str, settings: Settings, service: str) -> list[_Hit]:
     # Tavily's own `answer` isn't asked for: a model writes it, so it is no evidence.
-    url = f"{settings.service_url('tavily', 'https://api.tavily.com')}/search"
+    url = f"{service_url(settings, 'tavily', 'https://api.tavily.com')}/search"
     given = {name: value for name, value in request.items() if value}
     reply = download(service, url, settings, json=given, headers={"Authorization": f"Bearer {key.strip()}"})
     return reply.parsed(_Hits).results
@@ -82,7 +83,7 @@ def _keyless(
     send = engine.http_client.request
 
     def request(method: str, url: str, **options: Any) -> Any:
-        if gateway := settings.service_url("search", ""):
+        if gateway := service_url(settings, "search", ""):
             url = f"{gateway}/{url.partition('://')[2]}"
         try:
             response = send(method, url, **options)

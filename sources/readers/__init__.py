@@ -101,10 +101,8 @@ def _check_container(data: bytes, settings: Settings) -> None:
             raise InputError("it is encrypted: save a copy without the password")
     elif data.startswith(b"PK\x03\x04"):
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) / 1e6
-        if size > (most := settings.max_unpacked_mb):
-            raise InputError(
-                f"it is too large: it unpacks to {size:,.0f} MB, and the limit `max_unpacked_mb` is {most:g}"
-            )
+        if size > 2 * (most := settings.max_file_mb):
+            raise InputError(f"it is too large: it unpacks to {size:,.0f} MB, over twice the `max_file_mb` of {most:g}")
 
 
 def _tidied(passages: list[Passage]) -> list[Passage]:

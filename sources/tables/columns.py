@@ -12,7 +12,9 @@ from typing import Any, Generic, Literal, TypeVar
 from ...config.tables import TableSettings
 from .cells import MISSING, as_date, as_number
 from .grids import Row, Stored
-from .layout import Block, totals
+from .layout import Block
+from .names import distinct, identifier
+from .totals import totals
 
 T = TypeVar("T")
 Kind = Literal["text", "int", "number", "date", "timestamp", "boolean"]
@@ -87,24 +89,6 @@ class _Readings(Generic[T]):
     def contradictory(self) -> bool:
         first, second = (cells.keys() for cells in self.by.values())
         return bool(first - second) and any(not isinstance(cell, Stored) for cell in second - first)
-
-
-def identifier(text: str, prefix: str) -> str:
-    """A name that SQL and Python take without quotes."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("%", " pct ").replace("#", " no ")
-    name = "".join(c if f"_{c}".isidentifier() else " " for c in text).replace("_", " ")
-    name = "_".join(name.split())[:60]
-    return name if name.isidentifier() else f"{prefix}_{name}".rstrip("_")
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    taken: dict[str, None] = {}
-    for name in names:
-        free, count = name, 1
-        while free in taken:
-            free = f"{name}_{(count := count + 1)}"
-        taken[free] = None
-    return list(taken)
 
 
 def typed(block: Block, delimiter: str, settings: TableSettings) -> Typed:

@@ -10,17 +10,10 @@ from ...config.settings import Settings
 from ...schema.evidence import Citation, Evidence, EvidenceKind, derived
 from ..documents.library import Library
 from ..passage import SourceFile
-from .columns import distinct, identifier
 from .grids import SUFFIXES
+from .names import RESERVED, distinct, identifier
 from .sheets import line
 from .store import ColumnProfile, Profile, Values, profiles, values
-
-_RESERVED = frozenset(
-    "all and any array as asc at both by case cast check column columns create cross default desc describe distinct "
-    "do else end except false fetch for foreign from full group having in inner into is join lambda leading left like "
-    "limit map natural not null offset on only or order outer pivot primary references returning right select semi "
-    "show some table then to trailing true union unique using when where window with".split()
-)
 
 
 @dataclass(frozen=True)
@@ -50,7 +43,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Reading:
+class TablesRead:
     """The tables that a query or script read."""
 
     tables: Sequence[Table]
@@ -90,7 +83,7 @@ class Reading:
         return [(t, c) for t in self.tables for c in t.profile.columns if self.every_column or c.name in words]
 
 
-def catalog(library: Library, settings: Settings) -> list[Table]:
+def tables_in(library: Library, settings: Settings) -> list[Table]:
     """Every table, named after its file, and after its sheet or folder where that tells it from another."""
     found: list[Table] = []
     for file in library.files() if settings.docs else ():
@@ -103,13 +96,13 @@ def catalog(library: Library, settings: Settings) -> list[Table]:
     found.sort(key=lambda t: (t.file.source, t.file.folder, t.profile.sheet, -t.profile.rows))
     folders = Counter(name for name, _ in {(t.name, t.file.path.parent) for t in found})
     names = [identifier(f"{t.file.path.parent.name} {t.name}", "t") if folders[t.name] > 1 else t.name for t in found]
-    names = distinct(f"t_{name}" if name in _RESERVED else name for name in names)
+    names = distinct(f"t_{name}" if name in RESERVED else name for name in names)
     return [Table(name, table.file, table.profile) for name, table in zip(names, found, strict=True)]
 
 
 def overview(library: Library, settings: Settings) -> str:
     """What the planner is told of the tables, bounded in size."""
-    tables = catalog(library, settings)
+    tables = tables_in(library, settings)
     return f"Tables for SQL:\n{schema(tables)}" if tables else ""
 
 
@@ -124,7 +117,7 @@ def schema(tables: Sequence[Table], size: int = 1_500) -> str:
             room += len(heads[shown := shown - 1]) + 1
     names: dict[int, list[str]] = {}
     for n in sorted(range(shown), key=lambda n: -tables[n].profile.rows):
-        columns = [f'"{c.name}"' if c.name in _RESERVED else c.name for c in tables[n].profile.columns]
+        columns = [f'"{c.name}"' if c.name in RESERVED else c.name for c in tables[n].profile.columns]
         columns = columns if len(columns) <= 30 else [*columns[:30], "…"]
         if (cost := sum(len(name) + 2 for name in columns)) <= room:
             names[n], room = columns, room - cost

@@ -1,6 +1,5 @@
-"""Where on a sheet its tables stand: title, header, units, rows, totals and footnotes."""
+"""Where on a sheet its tables stand: title, header, units, rows and footnotes."""
 
-import math
 import re
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,11 +7,10 @@ from itertools import pairwise
 from .cells import as_date, as_number, is_label, is_value
 from .grids import Row
 
-_SAMPLE = 40
-_TOTAL_WORD = re.compile("total|sum|gesamt|totaal|итого|合計|合计|总计")
-_TOTAL = re.compile(rf"(grand |sub-? ?)?({_TOTAL_WORD.pattern})(s|e|me)?", re.I)
+SAMPLE = 40
+TOTAL_WORD = re.compile("total|sum|gesamt|totaal|итого|合計|合计|总计")
+TOTAL = re.compile(rf"(grand |sub-? ?)?({TOTAL_WORD.pattern})(s|e|me)?", re.I)
 _UNIT = re.compile(r"^[(\[]|[%$€£¥]|\b(usd|eur|gbp|units?|count|pcs|kg|hours|days|thousands|[mb]illions?)\b", re.I)
-_NAMED_TOTAL = re.compile(r"(sub-?)?total\b.+|.+\b(sub-?)?total", re.I)
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def _filled(row: Row) -> int:
 
 
 def _is_table(rows: list[Row]) -> bool:
-    return any(_is_header(row, rows[n + 1 : n + 6]) and _filled(row) > 1 for n, row in enumerate(rows[:_SAMPLE]))
+    return any(_is_header(row, rows[n + 1 : n + 6]) and _filled(row) > 1 for n, row in enumerate(rows[:SAMPLE]))
 
 
 def _opens_table(section: list[Row]) -> bool:
@@ -82,9 +80,9 @@ def _is_header(row: Row, under: list[Row]) -> bool:
 
 
 def _block(rows: list[Row]) -> Block:
-    width = max(map(_filled, rows[:_SAMPLE]))
+    width = max(map(_filled, rows[:SAMPLE]))
     top = next(n for n, row in enumerate(rows) if _filled(row) == width or _spans(row, width))
-    while top + 2 < len(rows) and top < _SAMPLE and rows[top].cells[0].endswith(":") and _filled(rows[top]) == 2:
+    while top + 2 < len(rows) and top < SAMPLE and rows[top].cells[0].endswith(":") and _filled(rows[top]) == 2:
         top += 1
     if not _is_header(rows[top], rows[top + 1 : top + 8]):
         # That may be a row with a cell too many, under a narrow header.
@@ -104,7 +102,7 @@ def _block(rows: list[Row]) -> Block:
     while width > 1 and end > start + 1 and _filled(rows[end - 1]) == 1 and is_label("".join(rows[end - 1].cells)):
         end -= 1
     # A lone cell is a footnote only after a blank row or a total. Otherwise it is a row with gaps.
-    while end < len(rows) and rows[end].number == rows[end - 1].number + 1 and not _TOTAL.match(_label(rows[end - 1])):
+    while end < len(rows) and rows[end].number == rows[end - 1].number + 1 and not TOTAL.match(_label(rows[end - 1])):
         end += 1
     body = [row for row in rows[start:end] if row.cells != header]
     full = max(len(header), len(units), *(len(row.cells) for row in body), 0)
@@ -160,48 +158,3 @@ def _is_units(row: Row, under: list[Row]) -> bool:
 
 def _label(row: Row) -> str:
     return next(filter(None, row.cells)).rstrip(":")
-
-
-def totals(block: Block) -> tuple[list[Row], list[Row]]:
-    """The rows that only add up others, and those that may: "Total revenue" is a line item, and Total a company."""
-    sure: list[Row] = []
-    possible: list[Row] = []
-    items: list[Row] = []
-    since = 0
-    for row in block.rows:
-        last = row is block.rows[-1]
-        if not (last or _TOTAL_WORD.search(" ".join(row.cells[:3]).lower())):
-            items.append(row)
-            continue
-        labels = [cell.rstrip(":") for cell in row.cells[:3]]
-        named = any(map(_TOTAL.fullmatch, labels))
-        gappy = bool(items) and any(
-            not cell and is_label(first) and is_label(previous)
-            for cell, first, previous in zip(row.cells, items[0].cells, items[-1].cells, strict=True)
-        )
-        unnamed = last and gappy and len(items) > 2 and not any(map(is_label, row.cells))
-        itemised = any(map(_NAMED_TOTAL.fullmatch, labels))
-        if (named and gappy) or (
-            (named or unnamed or (itemised and gappy))
-            and (last or len(possible) < _SAMPLE)
-            and (_adds_up(row, items[since:]) or (last and _adds_up(row, items)))
-        ):
-            sure.append(row)
-            since = len(items)
-            continue
-        if named or (itemised and any(map(_NAMED_TOTAL.fullmatch, labels[:1]))):
-            possible.append(row)
-        items.append(row)
-    return sure, possible
-
-
-def _adds_up(total: Row, rows: list[Row]) -> bool:
-    """Whether at least half of the row's numbers are their columns' sums. Rates and years won't be."""
-
-    def is_sum(column: int, mark: str) -> bool:
-        stated = as_number(total.cells[column], mark)
-        found = sum(number[0] for row in rows if (number := as_number(row.cells[column], mark)))
-        return stated is not None and math.isclose(stated[0], found, rel_tol=0.002)
-
-    columns = [n for n, cell in enumerate(total.cells) if as_number(cell, ".") or as_number(cell, ",")]
-    return len(rows) > 1 and 2 * sum(is_sum(n, ".") or is_sum(n, ",") for n in columns) >= max(len(columns), 1)

@@ -8,6 +8,7 @@ import pytest
 from bedrock import call, claim, quote_best_line, sub_question
 
 import vmao
+from vmao.config.settings import roster_of
 from vmao.schema.errors import ModelFailure
 
 SOLD = "The sales of region 3 were 350 crates."
@@ -72,7 +73,7 @@ def test_the_settings_file_may_name_a_worker_in_the_current_folder(monkeypatch):
     Path("our_workers.py").write_text("def work(assignment):\n    return 'ours'\n")
     Path("vmao.toml").write_text('[agents.mine]\ndescription = "Mine."\nworker = "our_workers:work"\n')
 
-    assert vmao.Settings().roster["mine"].worker(None) == "ours"
+    assert roster_of(vmao.Settings())["mine"].worker(None) == "ours"
 
 
 def breaking(assignment):

@@ -2,6 +2,7 @@ import pytest
 
 import vmao
 from vmao.config.context import narrowed
+from vmao.config.settings import model_for
 
 
 def test_arguments_beat_variables_which_beat_the_file(tmp_path, monkeypatch):
@@ -63,7 +64,7 @@ def test_a_bad_setting_is_named(tmp_path, monkeypatch, file, variables, argument
 def test_the_other_roles_follow_the_models_provider_and_region(model, verifier, fallback):
     settings = vmao.Settings(model=model)
 
-    assert (settings.model_for("verifier"), settings.model_for("fallback")) == (verifier, fallback)
+    assert (model_for(settings, "verifier"), model_for(settings, "fallback")) == (verifier, fallback)
 
 
 @pytest.mark.parametrize(
@@ -92,4 +93,4 @@ def test_a_caller_can_tune_lower_and_pick(tmp_path):
     run = narrowed(settings, {"sources": ["b"], "model": "openai:small", "max_cost": 1, "ready_completeness": 1})
 
     assert (run.docs, run.web, run.model, run.max_cost) == ((tmp_path / "b",), False, "openai:small", 1)
-    assert run.model_for("verifier") == settings.model_for("verifier")
+    assert model_for(run, "verifier") == model_for(settings, "verifier")

@@ -27,7 +27,7 @@ def room(tmp_path):
 @pytest.fixture
 def report(room):
     """Five claims: quoted, inferred from that, calculated, from SQL and from the web."""
-    (page,) = Library(vmao.Settings(docs=[room])).passages("sales.txt")
+    (page,) = Library(vmao.Settings(docs=[room])).read("sales.txt")
     place = {"folder": str(room), "hash": hashlib.sha256((room / "orders.csv").read_bytes()).hexdigest()}
     rows = Evidence(kind="query", source="orders.csv", expression="SELECT sum(crates)", text="total\n400", **place)
     web = Evidence(source="https://example.org", url="https://example.org", text="It has 37 stores.")

@@ -129,17 +129,17 @@ def test_the_contact_goes_to_the_sec_and_nowhere_else(world):
 @pytest.mark.parametrize(
     "page",
     [
-        lambda request: Page(b"x" * 200_000),
-        lambda request: Page(iter(lambda: b"x" * 10_000, None)),
-        lambda request: Page(gzip.compress(b"x" * 20_000_000), headers={"Content-Encoding": "gzip"}),
+        lambda request: Page(b"x" * 40_000_001),
+        lambda request: Page(iter(lambda: b"x" * 1_000_000, None)),
+        lambda request: Page(gzip.compress(b"x" * 50_000_000), headers={"Content-Encoding": "gzip"}),
     ],
     ids=["long", "endless", "packed"],
 )
 def test_a_reply_past_the_size_limit_is_refused(world, page):
     world.at["/big"] = page
 
-    with pytest.raises(ToolError, match=r"more than the 0\.1 MB"):
-        opened(world, "/big", web_max_mb=0.1)
+    with pytest.raises(ToolError, match=r"more than 40 MB"):
+        opened(world, "/big")
 
 
 def test_a_server_that_drips_is_hung_up_on_and_its_part_page_not_used(world):

@@ -23,35 +23,39 @@ def files_read(library):
     return totals[-1]
 
 
+def sources_of(library):
+    return [file.source for file in library.files()]
+
+
 def test_only_new_and_changed_files_are_read_again_and_deleted_ones_are_gone(docs):
     library = library_of(docs)
     assert files_read(library) == 12
-    [before] = library.search("150")
+    [before] = library.find("150").evidence
     assert files_read(library_of(docs)) == 0
     status = (docs / "region_1.txt").stat()
     folder_of(docs, {"region_1.txt": "The sales of region 1 were 999 crates.\n", "new.md": "Llamas"})
     os.utime(docs / "region_1.txt", ns=(status.st_atime_ns, status.st_mtime_ns))
     (docs / "region_2.txt").unlink()
     assert files_read(library) == 2
-    assert {item.source for item in library.search("999 llamas")} == {"region_1.txt", "new.md"}
-    assert library.search("150 250") == []
+    assert {item.source for item in library.find("999 llamas").evidence} == {"region_1.txt", "new.md"}
+    assert library.find("150 250").evidence == []
     assert not library.unchanged(before)
     assert library.unchanged(library.read("region_3.txt")[0])
 
 
 def test_a_search_follows_a_change_that_another_library_took_in(docs):
     first = library_of(docs)
-    assert first.search("150")
+    assert first.find("150").evidence
     folder_of(docs, {"region_1.txt": "Now 150 pallets."})
     library_of(docs).refresh()
-    assert [item.text for item in first.search("150")] == ["Now 150 pallets."]
+    assert [item.text for item in first.find("150").evidence] == ["Now 150 pallets."]
 
 
 def test_bad_files_are_named_every_time_and_the_rest_are_used(docs):
     folder_of(docs, {"bad.json": "{", "empty.txt": "", "song.mp3": "la"})
     for library in (library_of(docs), library_of(docs)):
         assert [warning.split()[0] for warning in library.refresh()] == ["bad.json", "empty.txt", "song.mp3"]
-        assert len(library.sources()) == 12
+        assert len(library.files()) == 12
 
 
 def test_lock_files_hidden_folders_links_out_and_the_index_itself_are_skipped(tmp_path):
@@ -63,7 +67,7 @@ def test_lock_files_hidden_folders_links_out_and_the_index_itself_are_skipped(tm
     os.mkfifo(docs / "pipe.txt")
     library = library_of(docs, docs / "a.txt", home=docs / "home")
     warning = "Links that leave the folder were skipped: folder, link.txt. To use one, give its own path."
-    assert (library.refresh(), library.refresh(), library.sources()) == ([warning], [warning], ["a.txt"])
+    assert (library.refresh(), library.refresh(), sources_of(library)) == ([warning], [warning], ["a.txt"])
     assert library_of(docs, docs / "folder", home=docs / "home").refresh() == []
 
 
@@ -75,14 +79,14 @@ def test_reports_in_a_folder_are_skipped_with_one_warning_unless_given_by_their_
         [warning] = library.refresh()
         assert "skipped: r.csv, r.docx, r.html, r.json, r.md and 1 more." in warning
         assert [file.source for file in library.files()] == list(lookalikes)
-    assert library_of(docs, *reports).sources() == [*lookalikes, *(report.name for report in reports)]
+    assert sources_of(library_of(docs, *reports)) == [*lookalikes, *(report.name for report in reports)]
 
 
 def test_files_of_one_name_in_two_folders_stay_apart(tmp_path):
     one, two = (folder_of(tmp_path / name, {"notes.txt": f"Notes of {name}"}) for name in ("one", "two"))
     library = library_of(one, two)
-    assert len(library.search("notes")) == 2
-    assert [item.text for item in library.passages("notes.txt", str(two))] == ["Notes of two"]
+    assert len(library.find("notes").evidence) == 2
+    assert [item.text for item in library.read("notes.txt", folder=str(two))] == ["Notes of two"]
 
 
 @pytest.mark.parametrize(
@@ -104,13 +108,13 @@ def test_a_damaged_index_is_made_again(docs, tmp_path, pattern):
     library_of(docs).prepare()
     [stored] = (tmp_path / "home/index").glob(f"*/{pattern}")
     stored.write_bytes(b"damage" * 1000)
-    assert library_of(docs).search("150")[0].source == "region_1.txt"
+    assert library_of(docs).find("150").evidence[0].source == "region_1.txt"
 
 
 def test_libraries_that_start_together_read_each_file_once(docs):
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(files_read, [library_of(docs) for _ in range(4)])) == [0, 0, 0, 12]
-        found = pool.map(lambda _: len(library_of(docs).search("crates", 50)), range(4))
+        found = pool.map(lambda _: len(library_of(docs).find("crates", 50).evidence), range(4))
     assert list(found) == [12] * 4
 
 
@@ -122,7 +126,7 @@ def test_indexing_that_was_killed_goes_on_where_it_stopped(docs):
     assert subprocess.run([sys.executable, "-c", script, docs]).returncode == 9
     library = library_of(docs)
     assert files_read(library) <= 7
-    assert len(library.search("crates", 50)) == 12
+    assert len(library.find("crates", 50).evidence) == 12
 
 
 def test_a_parser_that_crashes_costs_one_file_which_is_tried_again(tmp_path, monkeypatch):
@@ -131,8 +135,8 @@ def test_a_parser_that_crashes_costs_one_file_which_is_tried_again(tmp_path, mon
         patch.syspath_prepend(folder_of(tmp_path / "broken", {"pypdfium2.py": "import os; os.kill(os.getpid(), 9)"}))
         library = library_of(docs)
         assert library.refresh() == ["a.pdf can't be read: it crashed its parser (exit code -9)."]
-        assert library.sources() == ["b.html", "c.html"]
-    assert (library.refresh(), len(library.sources())) == ([], 3)
+        assert sources_of(library) == ["b.html", "c.html"]
+    assert (library.refresh(), len(library.files())) == ([], 3)
 
 
 def test_a_file_that_takes_too_long_is_given_up(docs):

@@ -145,7 +145,7 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding):
         ("a.pdf", pdf(""), "no text on page 1"),
         ("a.xlsx", compound_file({"EncryptedPackage": b"x"}), "encrypted"),
         ("a.docx", b"not a zip", "corrupt"),
-        ("a.docx", zipped("word/document.xml", b" " * 3_000_000), "max_unpacked_mb"),
+        ("a.docx", zipped("word/document.xml", b" " * 3_000_000), "unpacks to 3 MB, over twice the `max_file_mb`"),
         ("a.txt", b"x" * 1_000_001, "max_file_mb"),
         ("a.txt", b"", "empty"),
         ("a.md", b" \n", "empty"),
@@ -158,7 +158,7 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding):
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, content, cause):
     with pytest.raises(InputError, match=cause):
-        read(name, content, max_file_mb=1, max_unpacked_mb=2, ocr=False)
+        read(name, content, max_file_mb=1, ocr=False)
 
 
 @pytest.mark.slow

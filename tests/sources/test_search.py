@@ -42,18 +42,18 @@ def filings(tmp_path_factory):
     ],
 )
 def test_the_entity_period_and_analysts_words_lead_to_the_page(filings, query, source, page):
-    best = filings.search(query)[0]
+    best = filings.find(query).evidence[0]
     assert (best.source, best.page) == (source, page)
 
 
 def test_each_entity_named_gets_a_place_at_the_top(filings):
-    found = filings.search("Revenue of Blue Harbor and Quillworks in 2022", 2)
+    found = filings.find("Revenue of Blue Harbor and Quillworks in 2022", 2).evidence
     assert {item.source for item in found} == {"BLUEHARBOR_2022_10K.pdf", "QUILLWORKS_2022_10K.pdf"}
 
 
 def search(tmp_path, files, query, only=None, **settings):
     library = Library(Settings(docs=[folder_of(tmp_path / "docs", files)], **settings))
-    return [item.source for item in library.search(query, 5, only)]
+    return [item.source for item in library.find(query, 5, only).evidence]
 
 
 def test_a_file_named_for_a_topic_does_not_hide_the_answer_in_another(tmp_path):
@@ -168,7 +168,7 @@ def test_a_knowledge_base_is_searched_over_the_wire(monkeypatch):
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
         for name, value in {"ACCESS_KEY_ID": "x", "SECRET_ACCESS_KEY": "x", "REGION": "us-east-1"}.items():
             monkeypatch.setenv(f"AWS_{name}", value)
-        [found] = Library(Settings(knowledge_bases=["KB12345678"])).search("fees")
+        [found] = Library(Settings(knowledge_bases=["KB12345678"])).find("fees").evidence
     assert (found.source, found.page, found.text) == ("s3://room/fees.pdf", 7, "Fees were 40.")
     [(path, request)] = asked
     assert (path, request["retrievalQuery"]) == ("/knowledgebases/KB12345678/retrieve", {"text": "fees"})

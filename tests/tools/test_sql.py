@@ -7,7 +7,7 @@ from tabular import SALES, Analyst
 
 from vmao.schema.errors import ToolError
 from vmao.sources.tables.database import Database
-from vmao.sources.tables.inventory import catalog
+from vmao.sources.tables.inventory import tables_in
 from vmao.tools.tool import GroupOff
 
 
@@ -132,7 +132,7 @@ def test_sql_cannot_read_other_files_write_or_connect(analyst, tmp_path):
         assert [sql for sql in attempts + changes if not refusal(analyst, sql)] == []
 
         # The engine's own lock-down holds even without the checks in front of it.
-        database = Database(catalog(analyst.library, analyst.settings), analyst.settings)
+        database = Database(tables_in(analyst.library, analyst.settings), analyst.settings)
         database.query("FROM sales, staff")
         for sql in attempts:
             with pytest.raises(Exception, match=r"disabled|locked"):

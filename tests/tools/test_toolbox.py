@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 import vmao
 from vmao.cli.main import app
 from vmao.config.roster import GROUPS
+from vmao.config.settings import roster_of
 from vmao.schema.arguments import schema_of
 from vmao.schema.errors import SettingsError
 from vmao.schema.submissions import Answer
@@ -66,7 +67,7 @@ def test_a_server_goes_to_all_that_gather_or_to_those_it_lists():
         )
 
         def holders(server):
-            return [agent for agent in box.settings.roster if server in box.groups_of(agent)]
+            return [agent for agent in roster_of(box.settings) if server in box.groups_of(agent)]
 
         assert holders("crm") == ["rag", "web_search", "financial", "competitor"]
         assert holders("erp") == ["analysis"]
