@@ -1,66 +1,25 @@
-"""The `vmao` command. Each module of commands imports what is heavy only when one is run."""
+"""The `vmao` program: how it starts, and how it ends."""
 
 import gc
 import sys
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperGroup
-
-from ..schema.errors import InputError, SettingsError, VmaoError
-from . import check, doctor, documents, evaluate, research, saved, tools
-from .terminal import outlast_readers, show, tell
-
-
-class _Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
-        try:
-            return super().invoke(ctx)
-        except Exception as error:  # Typer keeps the class of its usage errors private.
-            if not str(error).startswith("Got unexpected extra argument"):
-                raise
-            advice = "Put the question in quotes, and repeat an option for each value: --docs a --docs b."
-            raise InputError(f"{error}. {advice}") from None
-
-
-app = typer.Typer(
-    help="A research agent whose every figure leads to a source.",
-    cls=_Commands,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for module in (research, saved, documents, check, doctor, tools, evaluate):
-    app.add_typer(module.commands)
-
-
-def _version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        show(f"vmao {version('vmao')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _environment(
-    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version and exit.")] = False,
-) -> None:
-    from dotenv import load_dotenv
-
-    try:
-        load_dotenv(".env", encoding="utf-8-sig")
-    except ValueError:
-        raise SettingsError("Can't read .env, which isn't UTF-8 text: save it as UTF-8.") from None
-    except OSError as error:
-        raise SettingsError(f"Can't read .env: {error.strerror}.") from None
+from ..schema.errors import VmaoError
 
 
 def main() -> None:
     # Importing LangGraph makes many objects and no garbage, so frequent collections only slow start-up.
     gc.set_threshold(1_000_000)
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run() -> None:
+    # Imported here, so that Ctrl-C is quiet from the first moment.
+    from .app import app
+    from .terminal import outlast_readers, tell
+
     outlast_readers()
     try:
         app()

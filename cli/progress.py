@@ -12,6 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ..report.method import dollars
+from ..report.phrases import phrases
 from ..report.report import Report
 from ..schema import events
 from ..schema.record import Json
@@ -78,7 +79,9 @@ class Progress:
         if self._live and report.plan:
             self._console.print(self._table(report.plan))
         why = report.stop_reason.replace("_", " ")
-        self._say(f"{report.status.capitalize()} ({why}) · {self._spent()}\n", "bold")
+        # Matching words is not answering.
+        outcome = phrases("en")[f"{'extractive' if report.engine == 'extractive' else 'report'}_{report.status}"]
+        self._say(f"{outcome} ({why}) · {self._spent()}\n", "bold")
 
     def _follow(self, event: events.Event) -> str:
         """Take the event in, and return its plain line."""

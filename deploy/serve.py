@@ -11,10 +11,10 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from dotenv import load_dotenv
 from services import ServiceError, postgres, redis
 
 import vmao
+from vmao.config.env_file import load_env_file
 
 DEFAULTS = {
     "AEGRA_CONFIG": str(Path(__file__).resolve().parent.parent / "langgraph.json"),
@@ -66,10 +66,10 @@ def main() -> None:
     # Make exports its options even when they are empty, which must not hide what .env says.
     for name in [name for name, value in os.environ.items() if name.startswith("VMAO_") and not value]:
         del os.environ[name]
-    load_dotenv(".env", encoding="utf-8-sig")
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     try:
+        load_env_file()
         sys.exit(serve(options.host, options.port, options.workers, options.data.resolve()))
     except (ServiceError, vmao.VmaoError) as error:
         parser.exit(2, f"vmao: {error}\n")

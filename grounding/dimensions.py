@@ -19,12 +19,14 @@ class Unit(NamedTuple):
     """Whether the scale stood beside the number, and not in a unit line that may spare it."""
     constant: bool = False
     ratio: bool = False
+    difference: bool = False
 
     @property
     def line(self) -> str:
         """The unit line that a result is read under."""
         if set(self.scales) == {PERCENT}:
-            return "Result in percent"
+            # The change in a rate is in points, and what is left of a share is still a percent.
+            return "Difference of figures in percent" if self.difference else "Result in percent"
         if set(self.scales) in ({4}, {8}):
             return f"単位:{'万' if 4 in self.scales else '億'}"
         if not self.scales - {0} or not self.scales <= {0, *SCALE_NAMES}:
@@ -39,8 +41,8 @@ def unit_of(node: ast.expr, units: Mapping[Decimal, Unit]) -> Unit:
             return units[Decimal(digits)]
         case ast.UnaryOp(_, operand) | ast.Call(ast.Name("abs" | "round"), [operand, *_]):
             return unit_of(operand, units)
-        case ast.BinOp(left, ast.Add() | ast.Sub(), right):
-            return _added(unit_of(left, units), unit_of(right, units))
+        case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
+            return _added(unit_of(left, units), unit_of(right, units))._replace(difference=isinstance(sign, ast.Sub))
         case ast.Call(ast.Name(name), arguments) if name != "sqrt":
             return reduce(_added, (unit_of(argument, units) for argument in arguments))
         case ast.BinOp(left, ast.Mult() | ast.Div(), right):

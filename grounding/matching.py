@@ -93,7 +93,7 @@ def _shifts_to_percent(said: Figure, number: Figure, source: Support) -> tuple[i
         return ()
     as_printed = (0, -2) if said.rate == "basis points" else (0,)
     if source.computed:
-        return (0,) if source.heading.endswith("in percent") else (*as_printed, 2)
+        return (0,) if source.in_percent else (*as_printed, 2)
     if source.in_prose(number) and (source.kind == "claim" or not source.speaks_of_rates) and number.values[0] >= 1:
         return ()
     # A spreadsheet holds 15% as 0.15.

@@ -13,6 +13,7 @@ _BASE_FIGURE = re.compile(_BASE + r"\s(?:\w+\s)?\Z")
 _BASE_YEAR = re.compile(_BASE + r"\s(?:(?:in|at|the|fiscal|year|end|of|[A-Z][a-z]+ \d\d?,)\s){0,4}(?:FY)?\Z")
 _LISTED = re.compile(r"(?i),?\s?(?:and|or|to|through|und|bis|[-–,/])\s?(?:fiscal\s|FY\s?|[A-Z][a-z]+ \d\d?, )?")
 _GOES_ON = re.compile(r"\b(?:(was|were)|to|auf) \(?\Z")
+_TO_FROM = re.compile(r"\bto \S+(?: [a-z]+)? from \Z")
 _IN_ORDER = re.compile(r"respectively|bzw\.|beziehungsweise|それぞれ")
 RELATIVE = re.compile(
     r"(?i)\b(?:prior|previous|preceding|last|next|following|coming)[\s-](?:fiscal\s)?(?:year|period)"
@@ -39,6 +40,8 @@ def sentence_years(text: str, found: list[Figure]) -> dict[int, set[int]]:
         lead_in = text[max(0, amount.start - 30) : amount.start]
         if _BASE_FIGURE.search(lead_in) or (text.startswith("から", amount.end) and not lead_in.endswith("の")):
             before = []  # In `rose in 2022 from 5`, 5 isn't 2022's.
+            if len(dated) == 1 and _TO_FROM.search(lead_in):
+                after = []  # And in `fell to 4 from 5 in 2022`, either may be.
         elif len(amounts) == 1 and not before and not after:
             after = dated
         elif not before and not after and (link := _GOES_ON.search(lead_in)) and (link[1] or not any(said.values())):

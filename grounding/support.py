@@ -46,6 +46,11 @@ class Support:
     def computed(self) -> bool:
         return self.kind in _COMPUTED
 
+    @property
+    def in_percent(self) -> bool:
+        """Whether it is a result that is a percent already."""
+        return self.computed and self.heading.endswith("in percent")
+
     @cached_property
     def page(self) -> str:
         return plain(f"{self.heading}\n{self.text}")

@@ -8,6 +8,7 @@ from ..schema.errors import InputError
 from ..schema.events import Began, Indexing
 from ..schema.state import LONGEST_QUERY, Exchange, State, Turn, Update
 from ..schema.usage import Usage
+from ..sources.documents.folders import require_paths
 from .budget import Budget
 from .reuse import still_sound
 from .run import Run
@@ -19,6 +20,7 @@ REMEMBERED = 6
 def begin(state: State, run: Run) -> Update:
     earlier, query = _question(state)
     given = None if state.plan is None else read_plan(state.plan)
+    require_paths(run.settings.docs)
     run.engine.prepare()
     warnings = run.toolbox.refresh(lambda done, total: run.emit(Indexing(done=done, total=total)))
     if given and (faults := run.faults_in(given)):

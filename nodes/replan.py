@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ..agents.nearness import RELATED, overlap
 from ..schema.dag import ancestors, plan_faults
 from ..schema.errors import ModelFailure
 from ..schema.events import Planned
@@ -33,7 +34,9 @@ def replan(state: State, run: Run) -> Update:
 
     added = as_tasks(repairs.sub_questions)
     guidance = {retry.id: retry.guidance for retry in repairs.retries}
-    tasks = _rewired({id_: _repaired(t, guidance, bool(added), state) for id_, t in state.tasks.items()} | added, added)
+    relieved = _relieved(progress, added) - guidance.keys()
+    repaired = {id_: _repaired(task, guidance.get(id_), id_ in relieved, state) for id_, task in state.tasks.items()}
+    tasks = _rewired(repaired | added, added)
     retried = tuple(id_ for id_ in state.tasks if tasks[id_].status == "pending")
     run.emit(Planned(plan=entries(tasks)))
     return {
@@ -49,7 +52,7 @@ def _needs_replanner(progress: Progress) -> bool:
     lacking = [t for t in progress.tasks if t.status in UNFINISHED and t.verdict and t.verdict.missing_aspects]
     return (
         bool(progress.new_aspects)
-        or any(_to_split(task) or (task.contradictions and not task.contested) for task in progress.tasks)
+        or any(_to_split(task) or task.disputed for task in progress.tasks)
         # A plain retry has failed already, or so much is missing that the plan itself is in doubt.
         or any(task.attempts > 1 for task in lacking)
         or len(lacking) > max(1, len(progress.tasks) / 2)
@@ -60,19 +63,26 @@ def _to_split(task: Task) -> bool:
     return task.status in UNFINISHED and task.verdict is not None and task.verdict.recommendation == "split"
 
 
-def _repaired(task: Task, guidance: Mapping[str, str], adding: bool, state: State) -> Task:
-    if task.status == "split" or (_to_split(task) and adding and task.id not in guidance):
+def _relieved(progress: Progress, added: Mapping[str, Task]) -> set[str]:
+    """The tasks whose split or contradiction the new sub-questions take over. Where that is in doubt, words tell."""
+    needy = [task for task in progress.tasks if _to_split(task) or task.disputed] if added else []
+    only_need = len(needy) == 1 and not progress.new_aspects
+    asked = " ".join(task.question for task in added.values())
+    return {t.id for t in needy if only_need or not _to_split(t) or overlap(t.question, asked) >= RELATED}
+
+
+def _repaired(task: Task, guidance: str | None, relieved: bool, state: State) -> Task:
+    if task.status == "split" or (relieved and _to_split(task)):
         return task.but(status="split")
-    disputed = bool(task.contradictions) and not task.contested
-    if task.status not in UNFINISHED and not disputed:
+    if task.status not in UNFINISHED and not task.disputed:
         return task
-    task = task.but(contested=task.contested or disputed)
-    if task.status not in UNFINISHED and adding and task.id not in guidance:
+    task = task.but(contested=task.contested or task.disputed)
+    if relieved and task.status not in UNFINISHED:
         # A new sub-question looks into the contradiction, so this one only needs judging again.
         return task.but(status="answered")
     return task.but(
         status="pending",
-        guidance=" ".join(filter(None, (*_failure_modes(task, state), guidance.get(task.id)))),
+        guidance=" ".join(filter(None, (*_failure_modes(task, state), guidance))),
         escalated=task.escalated or (task.verdict is not None and task.verdict.recommendation == "escalate"),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from ..agents.nearness import overlap
+from ..agents.nearness import is_among
 from ..config.settings import Settings
 from ..schema.rounds import Round, StopReason
 from ..schema.task import Task
@@ -26,7 +26,7 @@ class Progress:
     def new_aspects(self) -> list[str]:
         """The uncovered aspects that no repair has been tried for."""
         tried = [aspect for earlier in self.rounds[:-1] for aspect in earlier.uncovered_aspects]
-        return [a for a in self.rounds[-1].uncovered_aspects if not any(a == b or overlap(a, b) > 0.7 for b in tried)]
+        return [a for a in self.rounds[-1].uncovered_aspects if not is_among(a, tried)]
 
     @property
     def untried_repairs(self) -> bool:
@@ -34,7 +34,7 @@ class Progress:
         essential = [
             t for t in self.tasks if t.priority >= ESSENTIAL and t.status in UNFINISHED and t.id not in retried
         ]
-        return bool(essential or self.new_aspects or any(t.contradictions and not t.contested for t in self.tasks))
+        return bool(essential or self.new_aspects or any(task.disputed for task in self.tasks))
 
     def stalled(self, least_gain: float) -> bool:
         if len(self.rounds) < 2:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from statistics import fmean
 
+from ..agents.nearness import is_among
 from ..config.settings import Settings
 from ..schema.events import Verified
 from ..schema.evidence import ID, Rejection, assertion, claims_named, lineage
@@ -36,12 +37,11 @@ def verify(state: State, run: Run) -> Update:
     tasks = {id_: _without(task, withdrawn, settings) for id_, task in tasks.items()}
 
     live = [task for task in tasks.values() if task.status != "split"]
-    still_uncovered = state.rounds[-1].uncovered_aspects if state.rounds and not verdicts else ()
     this = Round(
         completeness=fmean([task.status == "complete" for task in live] or [1]),
         confidence=fmean([task.confidence for task in live] or [1]),
         scores={task.id: task.score for task in live},
-        uncovered_aspects=judged.uncovered_aspects or still_uncovered,
+        uncovered_aspects=_uncovered(judged, state),
     )
     rounds = [*state.rounds, this]
     affordable = Budget(settings, state.usage + meter.usage).affords_a_round(run.engine.least_task())
@@ -62,6 +62,16 @@ def status_of(task: Task, settings: Settings) -> Status:
     if min(task.score, task.confidence) >= settings.complete_threshold and task.claims:
         return "complete"
     return "partial" if task.score >= settings.partial_threshold and task.claims else "incomplete"
+
+
+def _uncovered(judged: Verdicts, state: State) -> tuple[str, ...]:
+    """An earlier aspect is cleared only by a sub-question that was added since, and a verdict that omits it."""
+    last = state.rounds[-1] if state.rounds else None
+    earlier = last.uncovered_aspects if last and not (last.added and judged.verdicts) else ()
+    return (
+        *judged.uncovered_aspects,
+        *(aspect for aspect in earlier if not is_among(aspect, judged.uncovered_aspects)),
+    )
 
 
 def _judged(task: Task, verdict: Verdict | None, run: Run) -> Task:

@@ -12,9 +12,9 @@ from ..grounding.claims import Ungrounded, as_claim, claim_fault, resolve
 from ..grounding.figures import numbers
 from ..grounding.prose import redactor, statement_fault
 from ..schema.artifacts import Point, statements_in
-from ..schema.errors import InputError
 from ..schema.evidence import Citation, Claim, Evidence, behind, by_id, derived, lineage
 from ..schema.record import Record
+from ..sources.documents.folders import require_paths
 from .report import Report
 from .rereading import Files
 
@@ -31,8 +31,7 @@ class Outcome(Record):
 
 def recheck(report: Report, settings: Settings, docs: Sequence[Path] = ()) -> list[Outcome]:
     """An outcome for each claim, then one for each statement that fails. `docs` is where the files are now."""
-    if missing := [path for path in docs if not path.exists()]:
-        raise InputError(f"There is no file or folder {missing[0]}.")
+    require_paths(docs)
     # A home of its own, so that every file is read afresh, whatever an index remembers.
     with TemporaryDirectory() as home:
         audit = _Audit(report, Files(settings.model_copy(update={"home": Path(home)}), docs))

@@ -68,6 +68,11 @@ class Task(SubQuestion):
     def contradictions(self) -> tuple[str, ...]:
         return self.verdict.contradictions if self.verdict else ()
 
+    @property
+    def disputed(self) -> bool:
+        """Whether it has a contradiction that no repair has been tried for."""
+        return bool(self.contradictions) and not self.contested
+
     def entry(self) -> PlanEntry:
         return PlanEntry(
             **self.model_dump(include={*SubQuestion.model_fields, "status", "attempts"}),

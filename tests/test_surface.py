@@ -8,7 +8,7 @@ from typer.main import get_command
 
 import vmao
 from vmao.agents.custom import Assignment, WorkerTool
-from vmao.cli.main import app
+from vmao.cli.app import app
 from vmao.schema.events import Event
 
 

@@ -14,6 +14,8 @@ _Kind = Literal["prose", "heading", "group", "header", "row", "cells", "other"]
 
 LONGEST = 700
 TOTAL = re.compile(r"(?i)\b(?:total|consolidated)\b")
+_COSTS = re.compile(r"(?i)\b(?:expenses?|costs)\b")
+_PROFIT = re.compile(r"(?i)(?:(?:net|operating|gross) )?\(?(?:income|earnings|profit|loss)\b(?! tax)")
 _NO_HEADER = re.compile(r"\d[,.]\d|\$ ?\d|\.$|(?: [a-z]+\b.*?){7}|\d (?:compared|to|and) ")
 _CELL = r"(?:[$€£(−-]*\s?\(?\d[\d,.]*\s?[)%\s]*|[$\s]*[—–-]+\s*)"
 _ROW = re.compile(rf"(?P<label>.*?[^\W\d_].*?)[\s.]*\s(?P<cells>(?>{_CELL}){{2,}})(?:ppts?|pts?)?")
@@ -62,6 +64,8 @@ def quotes(evidence: Evidence) -> Iterator[Quote]:
         elif kind == "cells" and (label := " ".join(c for c in text.split("|") if re.search(r"[^\W\d_]", c))):
             yield Quote(evidence, text, caption, _header(columns, unit, text), label, years(text) or years(columns))
         elif kind == "row" and columns and (row := _ROW.fullmatch(text)):  # Figures under no header can't be read.
+            # A PDF's text has no indents to show where a group ends, but a profit is in no group of costs.
+            group = "" if _COSTS.search(group) and _PROFIT.match(text) else group
             yield Quote(
                 evidence,
                 text,

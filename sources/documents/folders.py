@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ...schema.errors import InputError
 
+_OURS = {"index", "sec.lock", "runs.lock", "runs.sqlite", "runs.sqlite-shm", "runs.sqlite-wal"}
+"""What vmao keeps in its home, should that be a source folder too."""
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "$recycle.bin"}
 
 
@@ -21,14 +23,18 @@ class Listed:
     """Changes whenever the file does, even if a copy or sync puts its modification time back."""
 
 
+def require_paths(paths: Sequence[Path]) -> None:
+    if missing := [path for path in paths if not os.path.exists(path)]:
+        raise InputError(f"There is no file or folder {missing[0]}.")
+
+
 def list_files(roots: Sequence[Path], home: Path) -> tuple[list[Listed], list[str]]:
     """Each file under `roots` once, and warnings of the folders that can't be listed and the links not followed."""
     listed: dict[str, Listed] = {}
     warnings: list[str] = []
     links: list[str] = []
+    require_paths(roots)
     for root in roots:
-        if not os.path.exists(root):
-            raise InputError(f"There is no file or folder {root}.")
         folder = root if root.is_dir() else root.parent
         unlisted: list[OSError] = []
         paths = (
@@ -65,10 +71,10 @@ def _walk(
     links: list[str] = []
     for folder, folders, names in os.walk(root, onerror=on_error):
         real = os.path.realpath(folder)
-        ours = {"index", "runs"} if real == own else set[str]()
+        ours = _OURS if real == own else set[str]()
         folders[:] = sorted(n for n in folders if _shown(n) and os.path.join(real, n) != own and n not in ours)
         links += filter(os.path.islink, (os.path.join(folder, name) for name in folders))
-        for name in sorted(filter(_shown, names)):
+        for name in sorted(filter(_shown, set(names) - ours)):
             if os.path.islink(path := os.path.join(folder, name)):
                 links.append(path)
             else:

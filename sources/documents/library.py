@@ -8,6 +8,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import zip_longest
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from .ranking import Ranker
 
 FORMAT = 1
-"""Of all that is stored. Raise it when a reader's passages or the way that they are indexed change."""
+"""Of all that is stored. Raise it when passages, typed tables or the way that they are indexed change."""
 OVERVIEW_SIZE = 2_400
 _ROW_RANGE = re.compile(r"(?:rows?|lines?) \d.*")
 
@@ -51,12 +52,16 @@ class Found:
     warnings: list[str]
 
 
+def index_folder(settings: Settings) -> Path:
+    return settings.home / "index" / f"v{FORMAT}"
+
+
 class Library:
     """Safe to share between threads, and with other processes. It opens its index on first use."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._folder = settings.home / "index" / f"v{FORMAT}"
+        self._folder = index_folder(settings)
         self._keywords = self._folder / hashlib.sha256(repr(sorted(map(str, settings.docs))).encode()).hexdigest()[:16]
         self._catalog = Catalog(self._folder)
         self._retrievers = Retrievers(settings)

@@ -37,7 +37,7 @@ def read_pdf(data: bytes, name: str, settings: Settings) -> Reading:
     with _opened(data) as document:
         for index in range(len(document)):
             try:
-                with closing(document[index]) as page:
+                with _page(document, index) as page:
                     text = _text(page)
                     scanned = _is_scanned(page, text)
                     seen = recognise(_rendered(page, 2_000)) if scanned and not obstacle else ""
@@ -64,13 +64,13 @@ def picture(data: bytes, page: int) -> Any:
     with _opened(data) as document:
         if page > len(document):
             raise IndexError(page)
-        with closing(document[page - 1]) as opened:
+        with _page(document, page - 1) as opened:
             return _rendered(opened, 2_000)
 
 
 def has_unread_picture(data: bytes, page: int) -> bool:
     """Whether a page has an image on it, and yet enough text of its own not to have been read as a scan."""
-    with _opened(data) as document, closing(document[page - 1]) as opened:
+    with _opened(data) as document, _page(document, page - 1) as opened:
         return any(True for _ in opened.get_objects([_IMAGE_OBJECT])) and not _is_scanned(opened, _text(opened))
 
 
@@ -84,7 +84,16 @@ def _opened(data: bytes) -> Generator[Any]:
             cause = "it is encrypted: save a copy without the password" if locked else "it is corrupt, or not a PDF"
             raise InputError(cause) from None
         with closing(document):
+            document.init_forms()  # pyright: ignore[reportUnknownMemberType]
             yield document
+
+
+def _page(document: Any, index: int) -> "closing[Any]":
+    if document.formenv:
+        # What was typed into a form is no part of its page's text until the two are merged.
+        with closing(document[index]) as page:
+            page.flatten()
+    return closing(document[index])
 
 
 def _text(page: Any) -> str:

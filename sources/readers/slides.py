@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
 from typing import Any
 
 from pptx import Presentation
@@ -10,12 +9,14 @@ from pptx import Presentation
 from ...config.settings import Settings
 from ..cutting import brief
 from ..passage import Reading, Unread
+from .drawings import chart_blocks, is_unread_picture
 from .sections import Block, sections, table_of
 
 
 def read_slides(data: bytes, name: str, settings: Settings) -> Reading:
     deck: Any = Presentation(io.BytesIO(data))
     blank: list[str] = []
+    pictured: list[str] = []
     for number, slide in enumerate(deck.slides, 1):
         blocks = list(_blocks(slide.shapes))
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None and notes.text.strip():
@@ -24,9 +25,13 @@ def read_slides(data: bytes, name: str, settings: Settings) -> Reading:
         passages = list(sections(blocks, title=title, place=f"slide {number}"))
         if not any(passage.text for passage in passages):
             blank.append(str(number))
+        elif any(is_unread_picture(shape.element, shape.width or 0, shape.height or 0) for shape in slide.shapes):
+            pictured.append(str(number))
         yield from passages
     if blank:
         yield Unread(f"there is no text on slide {', '.join(blank)}")
+    if pictured:
+        yield Unread(f"the pictures or SmartArt on slide {', '.join(pictured)} can't be searched")
 
 
 def _blocks(shapes: Iterable[Any]) -> Iterator[Block]:
@@ -38,26 +43,4 @@ def _blocks(shapes: Iterable[Any]) -> Iterator[Block]:
         elif getattr(shape, "has_table", False):
             yield table_of((cell.text for cell in row.cells) for row in shape.table.rows)
         elif getattr(shape, "has_chart", False):
-            yield from _chart(shape.chart.element)
-
-
-def _chart(chart: Any) -> Iterator[Block]:
-    """A chart's titles and data, from its XML: that is alike for all types, and python-pptx knows only some."""
-    titles = ("".join(text.text or "" for text in title.iter("{*}t", "{*}v")) for title in chart.iter("{*}title"))
-    yield f"Chart: {'; '.join(filter(None, titles))}"
-    rows: dict[tuple[str, ...], list[list[str]]] = {}
-    for series in chart.iter("{*}ser"):
-        labels, values = (_points(series, *names) for names in (("cat", "xVal"), ("val", "yVal")))
-        rows.setdefault(tuple(labels), []).append([" ".join(_points(series, "tx")), *values])
-    for labels, columns in rows.items():
-        yield table_of(zip_longest(["Category", *labels], *columns, fillvalue=""))
-
-
-def _points(series: Any, *names: str) -> list[str]:
-    """The values by their index, since an empty one isn't stored."""
-    points: dict[int, str] = {}
-    for name in names:
-        for value in series.iterfind(f"{{*}}{name}//{{*}}v"):
-            index = int(value.getparent().get("idx", 0))
-            points[index] = f"{value.text or ''} {points.get(index, '')}".strip()
-    return [points.get(index, "") for index in range(min(max(points, default=-1) + 1, 100_000))]
+            yield from chart_blocks(shape.chart.element)

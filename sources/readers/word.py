@@ -1,4 +1,4 @@
-"""Word: the body as it reads with tracked changes accepted, then its notes, comments, headers and footers."""
+"""Word: the body as it reads with tracked changes accepted, then its charts, notes, comments and margins."""
 
 import io
 import re
@@ -8,7 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from ...config.settings import Settings
-from ..passage import Passage
+from ..passage import Reading, Unread
+from .drawings import chart_blocks, is_unread_picture
 from .sections import Block, Heading, sections, table_of
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -26,7 +27,7 @@ _MARGINS = {
 }
 
 
-def read_word(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
+def read_word(data: bytes, name: str, settings: Settings) -> Reading:
     etree: Any = import_module("lxml.etree")  # It has no type stubs.
     archive = zipfile.ZipFile(io.BytesIO(data))
 
@@ -38,8 +39,13 @@ def read_word(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
     levels = {style.get(f"{_W}styleId"): _level(style) for part in parts("styles") for style in part.iter(f"{_W}style")}
     [document] = parts(r"document\d*")
     yield from sections(_blocks(document, levels))
+    for number, chart in enumerate(parts(r"charts/chart\d*"), 1):
+        yield from sections(chart_blocks(chart), place=f"chart {number}")
     for place, pattern in _MARGINS.items():
         yield from sections((block for part in parts(pattern) for block in _blocks(part, {})), place=place)
+    frames = ((size.getparent(), int(size.get("cx")), int(size.get("cy"))) for size in document.iter("{*}extent"))
+    if count := sum(is_unread_picture(*frame) for frame in frames):
+        yield Unread(f"its pictures or SmartArt ({count}) can't be searched")
 
 
 def _level(style: Any) -> int | None:

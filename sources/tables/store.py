@@ -1,4 +1,4 @@
-"""Each file's tables, typed once and kept under `home`."""
+"""Each file's tables, typed once and kept beside the index."""
 
 import hashlib
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 from ...config.settings import Settings
 from ...schema.errors import InputError
 from ...schema.record import Record, content_id
+from ..documents.library import index_folder
 from ..passage import SourceFile
 from .columns import Kind, Typed, typed
 from .grids import read_grids
@@ -16,8 +17,6 @@ from .layout import Block, blocks
 from .sheets import remarks
 
 SEPARATOR = "\x1f"
-
-_FORMAT = 1
 
 
 class ColumnProfile(Record):
@@ -80,12 +79,12 @@ def values(file: SourceFile, profile: Profile, settings: Settings) -> list[Value
 
 
 def _key(file: SourceFile, settings: Settings) -> str:
-    return f"{_FORMAT} {file.hash} {content_id('', settings.encodings, settings.date_order, settings.decimal_mark)}"
+    return f"{file.hash} {content_id('', settings.encodings, settings.date_order, settings.decimal_mark)}"
 
 
 def _path(file: SourceFile, settings: Settings, part: str) -> Path:
     """By the file's path, so that each edit replaces the copy before it."""
-    return settings.home / "tables" / f"{hashlib.sha256(os.fsencode(file.path)).hexdigest()[:24]}.{part}.json"
+    return index_folder(settings) / "tables" / f"{hashlib.sha256(os.fsencode(file.path)).hexdigest()[:24]}.{part}.json"
 
 
 def _read(file: SourceFile) -> bytes:

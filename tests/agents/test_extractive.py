@@ -222,3 +222,12 @@ def test_a_header_whose_dates_are_stacked_is_read_as_one_line():
     [row] = quotes(Evidence(source="a.pdf", text=text))
 
     assert row.header == ("June 29, 2024 July 1, 2023", "in millions")
+
+
+def test_a_profit_is_not_captioned_by_the_group_of_costs_above_it():
+    page = "Statements of Earnings\n(In millions)\n2024 2023\nOther income (expense):\nInterest expense (35) (25)\n"
+    page += "Net earnings 1,419 2,454\nEarnings per share:\nNet earnings 6.29 9.84"
+
+    captions = [quote.caption for quote in quotes(Evidence(source="a.pdf", page=1, text=page))]
+
+    assert captions == ["Other income (expense):", "Statements of Earnings", "Earnings per share:"]

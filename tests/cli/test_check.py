@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 import vmao
-from vmao.cli.main import app
+from vmao.cli.app import app
 
 TRUE = {"claim": "It sold 150.", "passage": "It sold 150 crates,\u2028up from 100.", "extra": 1}
 DERIVED = TRUE | {"claim": "It sold 50% more.", "quote": "150 crates, up from 100", "expression": "150 / 100 - 1"}

@@ -5,7 +5,7 @@ from bedrock import Error, Reply
 from mcp_servers import reserved_port
 from typer.testing import CliRunner
 
-from vmao.cli.main import app
+from vmao.cli.app import app
 
 
 def doctor(*arguments):

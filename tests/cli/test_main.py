@@ -1,11 +1,13 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from vmao import VmaoError
-from vmao.cli.main import app
+from vmao.cli.app import app
 
 
 def run(*arguments):
@@ -51,3 +53,31 @@ def test_nothing_tells_the_user_to_install_vmao_by_name(repository):
 
     assert files
     assert [file for file in files if "vmao[" in file.read_text(encoding="utf-8")] == []
+
+
+def test_ctrl_c_while_the_program_is_still_loading_leaves_no_traceback(cli, tmp_path, monkeypatch):
+    Path("typer.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+    done = cli("runs")
+
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_a_wrong_path_is_named_before_missing_credentials():
+    with pytest.raises(VmaoError, match=r"no file or folder .*filngs"):
+        run("ask", "Sales?", "--docs", "filngs")
+
+
+def test_an_extractive_run_does_not_call_itself_complete(docs):
+    done = run("ask", "What were the sales of region 3?", "--docs", str(docs), "--engine", "extractive")
+
+    assert done.stderr.splitlines()[-1].startswith("Quotes found (ready)")
+
+
+def test_the_server_names_an_env_file_that_is_not_utf_8(repository):
+    Path(".env").write_text("CAFE=café\n", encoding="utf-16")
+
+    done = subprocess.run([sys.executable, repository / "deploy/serve.py"], capture_output=True, text=True, timeout=60)
+
+    assert (done.returncode, "save it as UTF-8" in done.stderr) == (2, True)

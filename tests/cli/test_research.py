@@ -15,7 +15,7 @@ from bedrock import Error, call, quote_best_line, sub_question, verdict
 from typer.testing import CliRunner
 
 from vmao import Report, VmaoError
-from vmao.cli.main import app
+from vmao.cli.app import app
 
 VMAO = str(Path(sys.executable).with_name("vmao"))
 QUESTION = "What were the sales of region 3?"

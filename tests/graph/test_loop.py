@@ -168,6 +168,25 @@ def test_an_uncovered_aspect_gets_one_repair_before_the_run_is_ready(bedrock, do
     assert report.gaps == ["Not researched: Returns"]
 
 
+@pytest.mark.parametrize(("added", "gaps"), [([], ["Not researched: Returns"]), ([sub_question(2)], [])])
+def test_an_aspect_that_the_verifier_stops_naming_stands_unless_a_sub_question_was_added(bedrock, docs, added, gaps):
+    bedrock.plans(sub_question(1))
+    bedrock.on["verdicts"] = scoring(({"sq_001": verdict("sq_001", 0.3)}, ["Returns"]), ({}, []))
+    bedrock.on["replan"] = lambda request: call("submit_replan", sub_questions=added)
+
+    assert vmao.ask("Sales and returns?", docs=[docs]).gaps == gaps
+
+
+@pytest.mark.parametrize(("added", "status"), [("Why were crates returned?", "complete"), ("Region 1 sales?", "split")])
+def test_a_sub_question_added_for_another_reason_does_not_retire_one_that_was_to_be_split(bedrock, docs, added, status):
+    bedrock.plans(sub_question(1))
+    too_broad = {"sq_001": verdict("sq_001", 0.3, recommendation="split")}
+    bedrock.on["verdicts"] = scoring((too_broad, ["Returns"]), ({}, []))
+    bedrock.on["replan"] = lambda request: call("submit_replan", sub_questions=[sub_question(2, added)])
+
+    assert vmao.ask("Sales and returns?", docs=[docs]).plan[0].status == status
+
+
 def test_a_contradiction_is_sent_to_other_sources_and_shown_with_both_sides_if_it_stands(bedrock, docs):
     def judge(request):
         clash = f"One says 150 and the other 250 ({', '.join(sorted(request.claims))})."

@@ -197,3 +197,16 @@ def test_a_derived_figure_needs_its_expression(claim, expression, ok):
 def test_an_argument_that_is_not_text_is_an_error():
     with pytest.raises(vmao.VmaoError, match="passage must be text"):
         vmao.check_claim("It leads.", passage=None)
+
+
+@pytest.mark.parametrize(
+    ("claim", "ok"),
+    [
+        ("The margin fell to 8.5% from 8.8% in fiscal 2023.", True),
+        ("The margin fell to 8.5% from 8.8% in fiscal 2022.", True),
+        ("The margin was 8.5%, down from 8.8% in fiscal 2023.", False),
+        ("The margin fell to 8.5% in 2022 from 8.8% in 2023.", False),
+    ],
+)
+def test_a_year_after_to_and_from_may_date_either_figure(claim, ok):
+    assert vmao.check_claim(claim, "Fiscal 2023 2022\nMargin 8.5% 8.8%").ok is ok

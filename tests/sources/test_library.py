@@ -8,6 +8,7 @@ import pytest
 from sample_files import folder_of, pdf
 from sample_report import sample
 
+import vmao
 from vmao import Settings
 from vmao.schema.errors import InputError, SettingsError
 from vmao.sources.documents.library import Library
@@ -162,3 +163,13 @@ def test_the_overview_and_warnings_stay_small_however_many_files_there_are(tmp_p
     assert len(library.refresh()) == 1
     assert library.overview().startswith("120 files (120 text)")
     assert len(library.overview()) <= 2_500
+
+
+def test_what_vmao_keeps_is_no_source_though_its_home_is_the_source_folder(bedrock, docs):
+    (docs / "sales.csv").write_text("region,crates\nNorth,150\n")
+    settings = Settings(docs=[docs], home=docs)
+    before = sorted(path.name for path in docs.iterdir())
+
+    vmao.ask("What were the sales of region 1?", settings=settings)
+
+    assert ((library := Library(settings)).refresh(), sources_of(library)) == ([], before)

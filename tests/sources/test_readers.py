@@ -1,7 +1,10 @@
+import io
 import struct
+import zipfile
 from email.message import EmailMessage
 
 import pytest
+from PIL import Image
 from sample_files import compound_file, encrypted_pdf, pdf, saved, scan, zipped
 
 from vmao import Settings
@@ -166,3 +169,52 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, content, cau
 def test_a_scan_is_read_by_ocr_with_its_rows_whole_and_is_marked(format):
     [passage], _ = read(f"a.{format}", scan(("Revenue", "4,210"), ("Costs", "3,975"), format=format))
     assert (passage.text, passage.ocr) == ("Revenue 4,210\nCosts 3,975", True)
+
+
+def picture():
+    Image.new("RGB", (300, 200)).save(file := io.BytesIO(), "PNG")
+    return file
+
+
+@pytest.mark.parametrize(("inches", "warned"), [(1, False), (5, True)])
+def test_a_picture_in_word_or_on_a_slide_is_named_unless_it_is_the_size_of_a_logo(inches, warned):
+    from docx import Document
+    from pptx import Presentation
+
+    document, deck = Document(), Presentation()
+    document.add_paragraph("Churn")
+    document.add_picture(picture(), width=inches * 914_400)
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Churn"
+    slide.shapes.add_picture(picture(), 0, 0, width=inches * 914_400)
+
+    assert read("a.docx", saved(document))[1] == ["its pictures or SmartArt (1) can't be searched"] * warned
+    assert read("a.pptx", saved(deck))[1] == ["the pictures or SmartArt on slide 1 can't be searched"] * warned
+
+
+def test_word_gives_its_charts_data():
+    from docx import Document
+    from pptx.chart.data import CategoryChartData
+    from pptx.enum.chart import XL_CHART_TYPE
+
+    data = CategoryChartData()
+    data.categories = ["Q1", "Q2"]
+    data.add_series("North", (1.5, 4.25))
+    with zipfile.ZipFile(file := io.BytesIO(saved(Document())), "a") as archive:
+        archive.writestr("word/charts/chart1.xml", data.xml_bytes(XL_CHART_TYPE.LINE))
+
+    [passage], _ = read("a.docx", file.getvalue())
+
+    assert (passage.locator, passage.text.partition("\n\n")[2]) == ("chart 1", "Category | North\nQ1 | 1.5\nQ2 | 4.25")
+
+
+def test_what_was_typed_into_a_pdf_form_is_on_its_page():
+    form = b"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]/DA(/F 12 Tf)/DR<</Font<</F 5 0 R>>>>>>>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Annots[4 0 R]>> endobj
+4 0 obj <</Type/Annot/Subtype/Widget/FT/Tx/T(fee)/V(Fee 4,210)/Rect[50 700 250 720]/F 4/P 3 0 R>> endobj
+5 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica>> endobj
+trailer <</Root 1 0 R>>"""
+
+    assert [passage.text for passage in read("a.pdf", form, ocr=False)[0]] == ["Fee 4,210"]

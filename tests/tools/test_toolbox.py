@@ -8,7 +8,7 @@ from outside import Outside
 from typer.testing import CliRunner
 
 import vmao
-from vmao.cli.main import app
+from vmao.cli.app import app
 from vmao.config.roster import GROUPS
 from vmao.config.settings import roster_of
 from vmao.schema.arguments import schema_of
