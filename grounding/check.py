@@ -1,5 +1,7 @@
 """The claim check for one claim and one passage."""
 
+from pydantic import BaseModel
+
 from ..schema.errors import InputError
 from ..schema.evidence import Citation, Evidence
 from ..schema.record import Record
@@ -13,7 +15,9 @@ from .support import Support
 LONGEST_CLAIM = 2_000
 
 
-class Check(Record):
+class Check(BaseModel):
+    model_config = Record.model_config
+
     ok: bool
     reason: str = ""
     """What to mend. Empty if the claim holds."""

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ..schema.artifacts import Chart, Section, Table
 from ..schema.errors import InputError
@@ -16,7 +16,9 @@ from ..schema.text import json_text
 from ..schema.usage import Usage
 
 
-class Report(Record):
+class Report(BaseModel):
+    model_config = Record.model_config
+
     format: Literal[1] = 1
     run_id: str
     query: str

@@ -1,12 +1,14 @@
 """The manual stays true: its code runs, and what it names exists."""
 
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from bedrock import Error, call, claim, sub_question
 
 import vmao
 
@@ -30,6 +32,36 @@ def test_the_python_in_a_page_runs(page, tmp_path):
     done = subprocess.run([sys.executable, "-c", "\n".join(blocks(page, "python"))], capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr
+
+
+def vmao_commands():
+    lines = (line for page in PAGES for block in blocks(page, "sh") for line in block.replace("\\\n", "").splitlines())
+    # A served group never ends, and has tests of its own.
+    return [line for line in lines if line.startswith("vmao ") and "tools serve" not in line]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", vmao_commands())
+def test_a_command_in_a_page_runs(command, cli, bedrock, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    bedrock.on["scores"] = lambda request: call("submit_scores", completeness=3, source_quality=3)
+    arguments = shlex.split(command, comments=True)[1:]
+    if "--docs" not in arguments:
+        bedrock.plans(sub_question(1, agent="reasoning"))
+        bedrock.on["answer"] = lambda request: call("submit_answer", claims=[claim("A margin is a ratio.")])
+
+    done = cli(*arguments, *(["--sample", "1"] if arguments[0] == "eval" else []))
+
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_example_of_a_test_passes(bedrock, docs):
+    (code,) = blocks(ROOT / "docs/contributing.md", "py")
+    exec(code, {"vmao": vmao, "Error": Error}, defined := {})
+
+    defined.popitem()[1](bedrock, docs)
+
+    assert bedrock.asked("report")
 
 
 @having("toml")

@@ -112,7 +112,9 @@ def test_scores_match_those_worked_independently(report):
 
 
 def test_a_measure_that_does_not_apply_is_not_a_score(report):
-    scores = score(Question(id="q", question="?"), report.but(summary=[], findings=[], tables=[]))
+    scores = score(
+        Question(id="q", question="?"), report.model_copy(update={"summary": [], "findings": [], "tables": []})
+    )
 
     assert [scores[name] for name in ("completion", "facts", "gaps", "pages", "grounded")] == [None] * 5
 

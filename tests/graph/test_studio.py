@@ -133,3 +133,11 @@ def test_the_graph_loads_with_no_credentials_and_no_env_file(tmp_path, docs):
         assert [assistant["graph_id"] for assistant in client.assistants.search()] == ["vmao"]
         with pytest.raises(Exception, match="--engine extractive"):
             client.runs.wait(None, "vmao", input={"query": question(3)})
+
+
+def test_the_client_in_the_manual_runs(url, repository):
+    code = (repository / "docs/deployment.md").read_text().partition("```py\n")[2].partition("```")[0]
+
+    exec(code.replace("http://127.0.0.1:2026", url), names := {})
+
+    assert names["report"]["query"] == names["question"]["query"]

@@ -222,7 +222,7 @@ def test_years_on_an_axis_have_no_separator(kind):
 
 
 def test_a_notebook_gets_the_page_in_a_sandboxed_frame():
-    frame = lxml.html.fragment_fromstring(hostile().but(charts=[])._repr_html_())
+    frame = lxml.html.fragment_fromstring(hostile().model_copy(update={"charts": []})._repr_html_())
 
     assert "allow-same-origin" not in frame.get("sandbox")
     assert frame.get("srcdoc").startswith("<!doctype html>")

@@ -138,11 +138,11 @@ def test_an_edited_report_fails_where_it_was_edited(report, old, new, failing, r
 
 
 def test_evidence_that_was_taken_out_fails_its_claim(report):
-    assert "not in the report" in failures(report.but(evidence=report.evidence[:-1]))[2]
+    assert "not in the report" in failures(report.model_copy(update={"evidence": report.evidence[:-1]}))[2]
 
 
 @pytest.mark.parametrize(("y", "failing"), [(23.6e9, []), (25e9, [5])])
 def test_a_charts_point_must_be_in_what_it_cites(report, y, failing):
     chart = Chart(title="Sales", kind="bar", points=[Point(x="2022", y=y, cites=report.claims[0].id)])
 
-    assert list(failures(report.but(charts=[chart]))) == failing
+    assert list(failures(report.model_copy(update={"charts": [chart]}))) == failing

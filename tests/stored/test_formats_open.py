@@ -1,10 +1,13 @@
 """What a release stored opens in every later one. Add a folder for a new format, and never regenerate one."""
 
 import json
+import os
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
+from pydantic import SecretStr
 
 import vmao
 
@@ -50,3 +53,33 @@ def test_a_run_stopped_mid_wave_goes_on_from_there(bedrock, docs):
 def test_a_plan_that_waits_can_be_accepted(bedrock, docs):
     assert vmao.resume("waiting", reply="accept", docs=[docs]).status == "complete"
     assert not bedrock.asked("plan")
+
+
+def test_a_report_with_every_kind_of_content_opens_whole():
+    path = FORMAT_1 / "every_kind.json"
+
+    assert holds(vmao.Report.load(path).model_dump(mode="json"), json.loads(path.read_text(encoding="utf-8")))
+
+
+def test_a_settings_file_with_every_key_means_what_it_did(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("VMAO_")]:
+        monkeypatch.delenv(name)
+    saved = tomllib.loads((FORMAT_1 / "vmao.toml").read_text())
+    saved |= {"docs": [str(FORMAT_1 / "filings")], "home": str(FORMAT_1 / "home")}
+    saved["agents"]["legal"]["worker"] = str(json.loads)
+
+    read = vmao.Settings(config=FORMAT_1 / "vmao.toml").model_dump()
+
+    def plain(value):
+        return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+
+    assert holds(json.loads(json.dumps(read, default=plain)), saved)
+
+
+def test_a_study_is_scored_again_with_no_new_answer(bedrock, cli, docs):
+    shutil.copytree(FORMAT_1 / "study", "study")
+    options = ["--docs", docs, "--out", "study", "--methods", "vmao", "--no-judge", "--json"]
+
+    (row,) = json.loads(cli("eval", FORMAT_1 / "questions.jsonl", *options).stdout)["rows"]
+
+    assert (row["scores"]["facts"], row["scores"]["completeness"], bedrock.requests) == (1, 5, [])
