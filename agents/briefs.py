@@ -52,6 +52,7 @@ def verifier_prompt(state: State, tasks: Sequence[Task], threshold: float) -> Pr
     others += [(REUSED, tuple(state.reused))] if state.reused else []
     fresh = [claim for task in tasks for claim in task.claims if not claim.reviewed]
     kept = _background(fresh, [claim for _, claims in others for claim in claims], state)
+    last = state.rounds[-1] if state.rounds else None
     return render(
         "verifier",
         query=state.turn.query,
@@ -59,7 +60,8 @@ def verifier_prompt(state: State, tasks: Sequence[Task], threshold: float) -> Pr
         tasks=tasks,
         evidence=surroundings(fresh, state),
         others=[(question, [claim for claim in claims if claim.id in kept]) for question, claims in others],
-        uncovered=state.rounds[-1].uncovered_aspects if state.rounds else (),
+        uncovered=last.uncovered_aspects if last else (),
+        just_split=[t.question for t in state.tasks.values() if t.status == "split" and last and t.id in last.scores],
     )
 
 

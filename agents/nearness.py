@@ -1,29 +1,30 @@
 """How near two short texts are in meaning, judged by the words that they share."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from ..schema.task import Note
-from ..sources.documents.terms import stems, stop_stems
 
-RELATED = 0.3
-"""The `overlap` from which two texts are about the same thing."""
+# Not the index's stems and stop words: those are English alone, and drop "before", "after" and "not".
+_FUNCTION_WORDS = frozenset(
+    "a about an and any are as at be been between by can compare compared could did do does each for from had has "
+    "have how if in into is it its many much of on or our over s than that the their them there these they this "
+    "those to us was we were what when where which who why will with would".split()
+)
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
 
 @lru_cache(maxsize=8192)
 def terms(text: str) -> frozenset[str]:
-    """The stems of the content words."""
-    return frozenset(stems(text)) - stop_stems()
+    """The content words, cut short so that `declined` meets `decline`."""
+    words = (word for word in _WORD.findall(text.casefold()) if word not in _FUNCTION_WORDS)
+    return frozenset(re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", word)[:7] for word in words)
 
 
 def overlap(wanted: str, text: str) -> float:
     """The share of `wanted`'s content words that `text` has."""
     return len(terms(wanted) & terms(text)) / max(len(terms(wanted)), 1)
-
-
-def is_among(text: str, others: Iterable[str]) -> bool:
-    """Whether one of `others` says the same, if not in the same words."""
-    return any(text == other or overlap(text, other) > 0.7 for other in others)
 
 
 def nearest(text: str, notes: Iterable[Note], count: int) -> list[Note]:

@@ -10,7 +10,7 @@ _MODULES = {
     "mcp": ("mcp",),
     "python": ("pandas", "matplotlib"),
     "export": ("typst", "vl_convert"),
-    "postgres": ("psycopg", "psycopg_pool"),
+    "postgres": ("psycopg", "langgraph.checkpoint.postgres"),
 }
 
 

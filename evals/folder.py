@@ -45,7 +45,8 @@ class Folder:
         path = self.path / "study.json"
         if path.exists() and any(self.path.glob("reports/*/*.json")):
             then, now = _read(Conditions, path).settings, conditions.settings
-            if keys := sorted(key for key in then.keys() | now.keys() if then.get(key) != now.get(key)):
+            # A setting that a later version adds is no difference.
+            if keys := sorted(key for key in then if then[key] != now.get(key)):
                 raise InputError(
                     f"The answers in {self.path} were given with other {', '.join(keys)} (see {path.name}). "
                     "Go back to those, or choose another --out."

@@ -19,7 +19,8 @@ from .questions import OVERALL, Question, draw
 from .results import Results, Row, summarise
 from .trials import Trials
 
-_INCIDENTAL = {"config", "docs", "approve", "worker_timeout", "retry_delay"}
+_SECRETS = ("api_keys", "tools_token", "tavily_api_key")
+_INCIDENTAL = {"config", "docs", "approve", "worker_timeout", "retry_delay", "sec_contact", *_SECRETS}
 """Settings that may change between sittings. The documents count by their content, not their place."""
 FEW = 20
 """Below about this many questions, a bootstrap interval is too narrow."""
@@ -88,10 +89,12 @@ class Study:
 
 def _conditions(toolbox: Toolbox) -> Conditions:
     settings = toolbox.settings
-    kept = {key: value for key, value in saveable(settings)[0].items() if key not in _INCIDENTAL}
-    unusual = {key: value for key, value in kept.items() if value != Settings.model_fields[key].default}
+    # The defaults too, since a later version may have others.
+    models = {f"{role}_model": model_for(settings, role) for role in ("verifier", "fallback")}
+    whole, _ = saveable(settings.model_copy(update=dict(settings) | models))
+    kept = {key: value for key, value in whole.items() if key not in _INCIDENTAL}
     files = sorted((file.source, file.hash) for file in toolbox.library.files()) if settings.docs else []
-    return Conditions(settings=unusual | {"documents": content_id("", files), "mcp_servers": [*settings.mcp_servers]})
+    return Conditions(settings=kept | {"documents": content_id("", files), "mcp_servers": [*settings.mcp_servers]})
 
 
 def _notes(methods: Sequence[Method], questions: Sequence[Question], rows: list[Row], trials: Trials) -> Iterator[str]:

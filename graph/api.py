@@ -85,12 +85,15 @@ def resume(
 
 
 def settings_for(follow_up: str | None, keys: Json) -> Settings:
-    """A follow-up starts from the settings of the run that it follows."""
+    """A follow-up starts from the settings of the run that it follows. Its flags, or another settings file, win."""
     settings = Settings(**keys)
     if not follow_up:
         return settings
     with open_runs(settings) as runs:
-        return runs.get(follow_up).restored({"approve": False} | keys)
+        run = runs.get(follow_up)
+    if "config" in keys and str(settings.config) != run.settings.get("config"):
+        keys = {key: getattr(settings, key) for key in settings.model_fields_set}
+    return run.restored({"approve": False} | keys)
 
 
 def _drive(graph: Graph, start: Any, run: SavedRun, runs: Runs, on_event: OnEvent | None) -> Report:

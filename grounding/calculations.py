@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 
@@ -18,7 +18,6 @@ from .support import Support
 MOST_RESULTS, MOST_CITATIONS, LONGEST = 20, 100, 2_000
 _FREE = {*range(13), 52, 360, 365}
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "–": "-", "[": "(", "]": ")", **dict.fromkeys("$€£¥")})
-_PERIOD = re.compile(r"(?i)(?<!\d)(?:(?:19|20)\d\d|[0-2]?\d|52|360|365)(?!\d)|(?<=fy)\d\d(?!\d)")
 _NAME = r"(?<![\w.])[^\W\d]\w*"
 
 
@@ -53,19 +52,11 @@ def attempted(expression: str, citations: Iterable[Citation], known: Citable) ->
         try:
             if len(name) > 60 or not re.fullmatch(_NAME, name) or name in FUNCTIONS:
                 raise Ungrounded("That can't name a result. Write `growth = formula`.")
-            if figure := _figure_in(name, cited.values()):
-                raise Ungrounded(f"The name holds {figure}, which is not in the citations. Name it in words.")
             names[name] = _written_out(formula, names)
             results.append(_calculated(name, names[name], cited))
         except Ungrounded as fault:
             faults.append(f"{name[:60]}: {fault}" if lines[1:] else str(fault))
     return results, faults
-
-
-def _figure_in(name: str, cited: Collection[Support]) -> str | None:
-    """The reader sees a result's name, so it may hold a period or a name from the source, but no new number."""
-    numbers = re.findall(r"\d+", _PERIOD.sub("", name))
-    return next((n for n in numbers if not any(Decimal(n) in source.mentioned for source in cited)), None)
 
 
 def _written_out(formula: str, names: dict[str, str]) -> str:

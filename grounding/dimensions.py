@@ -42,7 +42,9 @@ def unit_of(node: ast.expr, units: Mapping[Decimal, Unit]) -> Unit:
         case ast.UnaryOp(_, operand) | ast.Call(ast.Name("abs" | "round"), [operand, *_]):
             return unit_of(operand, units)
         case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
-            return _added(unit_of(left, units), unit_of(right, units))._replace(difference=isinstance(sign, ast.Sub))
+            first, second = unit_of(left, units), unit_of(right, units)
+            between = isinstance(sign, ast.Sub) and not (first.constant or second.constant)
+            return _added(first, second)._replace(difference=between)
         case ast.Call(ast.Name(name), arguments) if name != "sqrt":
             return reduce(_added, (unit_of(argument, units) for argument in arguments))
         case ast.BinOp(left, ast.Mult() | ast.Div(), right):

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from heapq import nlargest
 
-from ..agents.nearness import RELATED, overlap
+from ..agents.nearness import overlap
 from ..schema.evidence import Claim
 from ..schema.state import State
 from ..schema.task import Note, Task
 
 SLICE = 24
+RELATED = 0.3
+"""The share of a sub-question's words that makes a note near it in meaning."""
 
 
 class Memory:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from ..agents.nearness import RELATED, overlap
 from ..schema.dag import ancestors, plan_faults
 from ..schema.errors import ModelFailure
 from ..schema.events import Planned
@@ -34,8 +33,7 @@ def replan(state: State, run: Run) -> Update:
 
     added = as_tasks(repairs.sub_questions)
     guidance = {retry.id: retry.guidance for retry in repairs.retries}
-    relieved = _relieved(progress, added) - guidance.keys()
-    repaired = {id_: _repaired(task, guidance.get(id_), id_ in relieved, state) for id_, task in state.tasks.items()}
+    repaired = {id_: _repaired(task, guidance.get(id_), bool(added), state) for id_, task in state.tasks.items()}
     tasks = _rewired(repaired | added, added)
     retried = tuple(id_ for id_ in state.tasks if tasks[id_].status == "pending")
     run.emit(Planned(plan=entries(tasks)))
@@ -63,15 +61,8 @@ def _to_split(task: Task) -> bool:
     return task.status in UNFINISHED and task.verdict is not None and task.verdict.recommendation == "split"
 
 
-def _relieved(progress: Progress, added: Mapping[str, Task]) -> set[str]:
-    """The tasks whose split or contradiction the new sub-questions take over. Where that is in doubt, words tell."""
-    needy = [task for task in progress.tasks if _to_split(task) or task.disputed] if added else []
-    only_need = len(needy) == 1 and not progress.new_aspects
-    asked = " ".join(task.question for task in added.values())
-    return {t.id for t in needy if only_need or not _to_split(t) or overlap(t.question, asked) >= RELATED}
-
-
-def _repaired(task: Task, guidance: str | None, relieved: bool, state: State) -> Task:
+def _repaired(task: Task, guidance: str | None, adding: bool, state: State) -> Task:
+    relieved = adding and guidance is None
     if task.status == "split" or (relieved and _to_split(task)):
         return task.but(status="split")
     if task.status not in UNFINISHED and not task.disputed:

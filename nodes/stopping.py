@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from ..agents.nearness import is_among
+from ..agents.nearness import overlap
 from ..config.settings import Settings
 from ..schema.rounds import Round, StopReason
 from ..schema.task import Task
@@ -26,7 +26,7 @@ class Progress:
     def new_aspects(self) -> list[str]:
         """The uncovered aspects that no repair has been tried for."""
         tried = [aspect for earlier in self.rounds[:-1] for aspect in earlier.uncovered_aspects]
-        return [a for a in self.rounds[-1].uncovered_aspects if not is_among(a, tried)]
+        return [a for a in self.rounds[-1].uncovered_aspects if not any(a == b or overlap(a, b) > 0.7 for b in tried)]
 
     @property
     def untried_repairs(self) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from statistics import fmean
 
-from ..agents.nearness import is_among
 from ..config.settings import Settings
 from ..schema.events import Verified
 from ..schema.evidence import ID, Rejection, assertion, claims_named, lineage
@@ -30,7 +29,7 @@ def verify(state: State, run: Run) -> Update:
     ]
     if unclear:
         meter.warnings.append("The verifier doubted a claim and didn't say which, so that result stays unreviewed.")
-    tasks = {id_: _disputed(task, verdicts.get(id_)) for id_, task in state.tasks.items()}
+    tasks = {id_: _contradicted(task, verdicts.get(id_)) for id_, task in state.tasks.items()}
     tasks |= {t.id: _judged(t, None if t.id in unclear else verdicts.get(t.id), run) for t in changed}
     doubted = {} if "verifier" in settings.ablate else _doubted(tasks.values())
     withdrawn = _withdrawals(judged, doubted, state)
@@ -65,13 +64,9 @@ def status_of(task: Task, settings: Settings) -> Status:
 
 
 def _uncovered(judged: Verdicts, state: State) -> tuple[str, ...]:
-    """An earlier aspect is cleared only by a sub-question that was added since, and a verdict that omits it."""
+    """The verifier's silence clears earlier aspects only if it has judged a sub-question that was added since."""
     last = state.rounds[-1] if state.rounds else None
-    earlier = last.uncovered_aspects if last and not (last.added and judged.verdicts) else ()
-    return (
-        *judged.uncovered_aspects,
-        *(aspect for aspect in earlier if not is_among(aspect, judged.uncovered_aspects)),
-    )
+    return judged.uncovered_aspects or (last.uncovered_aspects if last and not (last.added and judged.verdicts) else ())
 
 
 def _judged(task: Task, verdict: Verdict | None, run: Run) -> Task:
@@ -82,7 +77,7 @@ def _judged(task: Task, verdict: Verdict | None, run: Run) -> Task:
     return task.but(status=status_of(task, run.settings))
 
 
-def _disputed(task: Task, verdict: Verdict | None) -> Task:
+def _contradicted(task: Task, verdict: Verdict | None) -> Task:
     """An unchanged result keeps its scores, but a newer one may have been found to contradict it."""
     if task.verdict is None or verdict is None or not verdict.contradictions:
         return task

@@ -97,9 +97,10 @@ class Notes:
     def _exhibit(self, evidence: Evidence, quotes: list[str], seen: set[tuple[str, ...]]) -> Iterator[Block]:
         formula = evidence.expression or ""
         if evidence.kind == "calculation":
-            yield Code(
-                f"{formula}\n→ {evidence.text}" + (f" ({evidence.heading.strip('()')})" if evidence.heading else "")
-            )
+            # A model named the result, and nothing has checked a figure in that name.
+            name, _, value = evidence.text.rpartition(" = ")
+            result = value if figures(name.replace("_", " ")) else evidence.text
+            yield Code(f"{formula}\n→ {result}" + (f" ({evidence.heading.strip('()')})" if evidence.heading else ""))
         else:
             yield from [Code(formula)] if formula else []
             yield Quote(evidence.heading, excerpt(evidence.text, quotes))

@@ -11,6 +11,8 @@ from ..grounding.calculations import calculations
 from ..grounding.claims import Ungrounded, as_claim, claim_fault, resolve
 from ..grounding.figures import numbers
 from ..grounding.prose import redactor, statement_fault
+from ..grounding.support import Support
+from ..grounding.units import unit_lines
 from ..schema.artifacts import Point, statements_in
 from ..schema.evidence import Citation, Claim, Evidence, behind, by_id, derived, lineage
 from ..schema.record import Record
@@ -109,7 +111,7 @@ class _Audit:
             again = calculations(formula, evidence.inputs, self._as_now(evidence.inputs))[-1]
             if again.text != evidence.text:
                 return f"The calculation gives {again.text}, not {evidence.text}."
-            if again.heading != evidence.heading:
+            if _unit(again) != _unit(evidence):
                 return f"The inputs of the calculation {name} no longer have the same unit."
         if derived(evidence).id != evidence.id:
             return f"Its evidence from {evidence.source} was edited after the report was written."
@@ -137,3 +139,8 @@ class _Audit:
         if item.kind in ("passage", "tool"):
             return f"{item.source} was not fetched again: the claim was checked against its stored text."
         return ""
+
+
+def _unit(result: Evidence) -> tuple[bool, set[int]]:
+    """What its unit line means, since a later version may word that differently."""
+    return Support.of(result).in_percent, {line.scale for line in unit_lines(result.heading)}

@@ -23,8 +23,8 @@ def values_in(text: str, **decoding: Any) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large or too deeply nested")
-            raise InputError(f"line {getattr(error, 'lineno', line)} isn't valid JSON ({cause})") from None
+            cause = error if isinstance(error, json.JSONDecodeError) else "it is too large or too deeply nested"
+            raise InputError(f"what starts on line {line} isn't valid JSON ({cause})") from None
         yield line, value
 
 
@@ -33,7 +33,7 @@ def objects_in(path: Path, settings: DocumentSettings, **decoding: Any) -> list[
     try:
         found = list(values_in(text, **decoding))
     except InputError as error:
-        raise InputError(f"Can't read {path}: {error}.") from None
+        raise InputError(f"Can't read {path}: {error}. Give a .json or .jsonl file.") from None
     if stray := [line for line, value in found if not isinstance(value, dict)]:
         raise InputError(f"Can't read {path}: line {stray[0]} isn't a JSON object. Put one on each line.")
     if not found:

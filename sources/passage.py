@@ -37,4 +37,4 @@ class Unread:
     cause: str
 
 
-Reading = Iterable[Passage | Unread]
+Contents = Iterable[Passage | Unread]

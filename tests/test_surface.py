@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 from itertools import chain
 from pathlib import Path
 from typing import get_args
@@ -17,14 +18,18 @@ from typer.testing import CliRunner
 
 import vmao
 from vmao.cli.app import app
+from vmao.config.outside import Service
 from vmao.config.roster import GROUPS, built_in_agents
+from vmao.evals.methods import names_in
 from vmao.evals.questions import Question
 from vmao.evals.results import Results
 from vmao.evals.sheet import scores_csv
 from vmao.schema.arguments import schema_of
+from vmao.schema.errors import ToolErrorKind
 from vmao.schema.events import Event
 from vmao.schema.submissions import Answer
-from vmao.schema.usage import Allowance
+from vmao.schema.usage import Allowance, Phase
+from vmao.tools.mcp_wire import Cited, Listing, Outcome
 from vmao.tools.toolbox import SHARED, Toolbox
 
 QUESTION = "What were the sales of region 3?"
@@ -56,12 +61,14 @@ def python(docs):
     agents = {"rag": {"description": "Ours.", "tools": ["documents"], "worker": handed.append}}
     vmao.ask(QUESTION, docs=[docs], engine="extractive", agents=agents, max_iterations=1)
     yield from members(handed[0])
+    yield from (f"Assignment.tools[{name}]" for name in handed[0].tools)
     yield from members(handed[0].tools["calculate"])
 
     with pytest.raises(vmao.ApprovalNeeded) as waiting:
         vmao.ask(QUESTION, docs=[docs], engine="extractive", approve=True)
     yield from members(waiting.value, Exception)
     yield from (f"approval.{key}" for key in waiting.value.request)
+    yield from (f"approval.sub_questions.{key}" for key in waiting.value.request["sub_questions"][0])
 
 
 def printed(docs):
@@ -97,7 +104,7 @@ def tools(repository):
 def commands(command, path="vmao"):
     yield path
     yield from (f"{path} {flag}" for p in command.params for flag in (*p.opts, *p.secondary_opts) if flag[0] == "-")
-    yield from (f"{path} {p.name.upper()}" for p in command.params if p.opts[0][0] != "-")
+    yield from (f"{path}, argument {n}" for n, _ in enumerate(p for p in command.params if p.opts[0][0] != "-"))
     for name, child in getattr(command, "commands", {}).items():
         yield from commands(child, f"{path} {name}")
 
@@ -122,12 +129,18 @@ def records():
         yield from (f"{name}.{key}" for key in getattr(graph, f"get_{name}_jsonschema")()["properties"])
     for event in get_args(get_args(Event)[0]):
         yield from (f"event {event.model_fields['type'].default}.{key}" for key in event.model_fields)
+    for name, values in {"phase": Phase, "tool error": ToolErrorKind, "service": Service}.items():
+        yield from (f"{name} = {value}" for value in get_args(values))
+    yield from (f"method {name}" for name in names_in(["single,static,ablations"]))
+    yield from (f"mcp {record.__name__}.{key}" for record in (Listing, Cited, Outcome) for key in record.model_fields)
     named = {"settings": vmao.Settings, "report": vmao.Report, "event began.budget": Allowance}
     for name, record in (named | {"questions": Question, "results": Results}).items():
         yield from keys(record.model_json_schema(), name)
 
 
 def server(repository):
+    project = tomllib.loads((repository / "pyproject.toml").read_text())["project"]
+    yield from (f"extra {name}" for name in project["optional-dependencies"])
     yield from (f"graph {name}" for name in json.loads((repository / "langgraph.json").read_text())["graphs"])
     usage = subprocess.check_output([sys.executable, repository / "deploy/serve.py", "--help"], text=True)
     yield from (f"deploy/serve.py {flag}" for flag in re.findall(r"--\w+", usage))

@@ -9,7 +9,7 @@ from pydantic import Field
 from ..config.settings import Settings
 from ..sources.documents.library import Library
 from ..sources.tables.database import Database
-from ..sources.tables.inventory import Table, TablesRead, schema, tables_in
+from ..sources.tables.inventory import Reading, Table, schema, tables_in
 from .changes import METHODS
 from .results import MOST_SHOWN, ResultTable, tabulated
 from .surveys import Metric, survey
@@ -28,14 +28,14 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
 
     def query_tables(sql: str) -> ToolResult:
         """Run one DuckDB SELECT on the user's tables; the rows are evidence. Name columns with their unit, and do
-        sums, rates and differences in SQL. ResultTable typed into the output are refused. DESCRIBE t gives a table's
+        sums, rates and differences in SQL. Figures typed into the output are refused. DESCRIBE t gives a table's
         types and values, SHOW TABLES the names."""
         command = sql.strip(" \n;").lower()
         if command == "show tables":
             return ToolResult(note=schema(tables, 5_000))
         if (asked := re.fullmatch(r'(?:describe|summarize) "?(\w+)"?', command)) and asked[1] in database.tables:
             table = database.tables[asked[1]]
-            doubts = TablesRead([table], sql, every_column=True).warnings()
+            doubts = Reading([table], sql, every_column=True).warnings()
             return ToolResult(evidence=(table.evidence(),), note=" ".join(doubts))
         result = database.query(sql, MOST_SHOWN)
         return tabulated(result.reading, ResultTable("SQL result", result.columns, result.rows), count=result.count)

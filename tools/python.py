@@ -7,7 +7,7 @@ from ..config.settings import Settings
 from ..schema.errors import InputError, ToolError
 from ..sources.documents.library import Library
 from ..sources.tables import sandbox
-from ..sources.tables.inventory import TablesRead
+from ..sources.tables.inventory import Reading
 from .analytics import tables_or_off
 from .tool import GroupOff, Tool, ToolResult, tool
 
@@ -34,7 +34,7 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         if not named:
             note = f"It names no table, so this isn't evidence:\n{outcome.printed}"
             return ToolResult(note=note, image=image)
-        reading = TablesRead(named, code)
+        reading = Reading(named, code)
         rows = sum(table.profile.rows for table in named)
         evidence = reading.evidence("python", outcome.printed, f"Python over {rows} rows")
         warnings = reading.warnings()

@@ -10,7 +10,7 @@ from typing import Any
 from ..schema.errors import ToolError
 from ..schema.evidence import Evidence
 from ..sources.cutting import batches
-from ..sources.tables.inventory import TablesRead
+from ..sources.tables.inventory import Reading
 from ..sources.tables.sheets import line
 from .tool import ToolResult
 
@@ -29,7 +29,7 @@ class ResultTable:
     method: str = ""
 
 
-def tabulated(reading: TablesRead, *tables: ResultTable, count: int | None = None) -> ToolResult:
+def tabulated(reading: Reading, *tables: ResultTable, count: int | None = None) -> ToolResult:
     """The tables as evidence. `count` is the number of rows, if more than those given."""
     evidence = [item for table in tables for item in _evidence(reading, table, count or len(table.rows))]
     cut = max(count or 0, *(len(table.rows) for table in tables)) > MOST_SHOWN
@@ -38,7 +38,7 @@ def tabulated(reading: TablesRead, *tables: ResultTable, count: int | None = Non
     return ToolResult(evidence=(*evidence, *reading.profiles()), note=" ".join([*notes, *warnings]), warnings=warnings)
 
 
-def _evidence(reading: TablesRead, table: ResultTable, count: int) -> Iterator[Evidence]:
+def _evidence(reading: Reading, table: ResultTable, count: int) -> Iterator[Evidence]:
     header = line(table.columns)
     lines = [line(map(written, row)) for row in table.rows[:MOST_SHOWN]]
     for start, end in batches(map(len, lines), _PIECE - len(header)):

@@ -12,8 +12,11 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
+from ...config.settings import Settings
 from ..passage import Passage
 
+FORMAT = 1
+"""Of all that is stored. Raise it when passages, typed tables or the way that they are indexed change."""
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, entry TEXT);
@@ -27,6 +30,10 @@ _PASSAGE = "SELECT text, locator, page, heading, date, ocr FROM passages WHERE f
 
 Address = tuple[int, int]
 """A passage's file, by its `Entry.key`, and its number in that file."""
+
+
+def index_folder(settings: Settings) -> Path:
+    return settings.home / "index" / f"v{FORMAT}"
 
 
 @dataclass(frozen=True)

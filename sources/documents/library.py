@@ -8,7 +8,6 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import zip_longest
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
@@ -17,7 +16,7 @@ from ...config.settings import Settings
 from ...schema.errors import InputError, SettingsError
 from ...schema.evidence import Evidence
 from ..passage import SourceFile
-from .catalog import Address, Catalog
+from .catalog import Address, Catalog, index_folder
 from .document import Document
 from .indexing import Progress, take_stock
 from .overview import outline, overview
@@ -26,8 +25,6 @@ from .retrievers import Retrievers
 if TYPE_CHECKING:
     from .ranking import Ranker
 
-FORMAT = 1
-"""Of all that is stored. Raise it when passages, typed tables or the way that they are indexed change."""
 OVERVIEW_SIZE = 2_400
 _ROW_RANGE = re.compile(r"(?:rows?|lines?) \d.*")
 
@@ -50,10 +47,6 @@ class Filter:
 class Found:
     evidence: list[Evidence]
     warnings: list[str]
-
-
-def index_folder(settings: Settings) -> Path:
-    return settings.home / "index" / f"v{FORMAT}"
 
 
 class Library:

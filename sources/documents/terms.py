@@ -78,7 +78,7 @@ def terms_of(query: str, names: Collection[str] = ()) -> Terms:
     named = {name for name in titles if any(_holds(said, title) for title in titles[name])}
     statements = dict.fromkeys(implied, 0.25 if explains else 0.6) | dict.fromkeys(named, 1.0)
 
-    kept = [word for word in said if word not in stop_stems()] or said
+    kept = [word for word in said if word not in _stop_stems()] or said
     words = {word: 0.2 if word in names else 1.0 for word in kept[:200]}
     pairs = [pair for pair in dict.fromkeys(pairwise(said)) if all(words.get(word) == 1 for word in pair)]
     gist = " ".join(word for word in re.findall(r"[\w&]+", text) if any(words.get(stem) == 1 for stem in stems(word)))
@@ -90,7 +90,7 @@ def _holds(said: Phrase, phrase: Phrase) -> bool:
 
 
 @cache
-def stop_stems() -> frozenset[str]:
+def _stop_stems() -> frozenset[str]:
     return frozenset(stems(" ".join(STOP_WORDS)))
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...config.settings import Settings
 from ...schema.errors import InputError, VmaoError
-from ..passage import Passage, Reading, Unread
+from ..passage import Contents, Passage, Unread
 
 
 class TransientFault(InputError):
@@ -69,7 +69,7 @@ def read_file(data: bytes, name: str, settings: Settings) -> tuple[list[Passage]
     check_size(len(data), settings)
     try:
         _check_container(data, settings)
-        reader: Callable[[bytes, str, Settings], Reading] = getattr(import_module(module, __name__), function)
+        reader: Callable[[bytes, str, Settings], Contents] = getattr(import_module(module, __name__), function)
         found = list(reader(data, name, settings))
     except (ImportError, MemoryError) as error:
         raise TransientFault(f"its reader couldn't run ({error!r})") from None

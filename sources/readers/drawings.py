@@ -1,18 +1,21 @@
 """What Word and PowerPoint draw: charts, whose data can be read, and pictures, which can't."""
 
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
+from ..tables.cells import serial_date
 from .sections import Block, table_of
 
+_NEWER_CHART = "{http://schemas.microsoft.com/office/drawing/2014/chartex}chart"
 _LARGE = 6 * 914_400**2
 """Six square inches, in Office's unit of length. What is smaller is mostly a logo."""
 
 
-def is_unread_picture(drawing: Any, width: int, height: int) -> bool:
-    """Whether a drawing is a picture or SmartArt of a size to hold figures."""
-    return width * height >= _LARGE and next(drawing.iter("{*}blip", "{*}relIds"), None) is not None
+def is_unread(drawing: Any, width: float, height: float) -> bool:
+    """Whether a drawing is a picture, SmartArt or a chart of the newer kind, and of a size to hold figures."""
+    return width * height >= _LARGE and next(drawing.iter("{*}pic", "{*}relIds", _NEWER_CHART), None) is not None
 
 
 def chart_blocks(chart: Any) -> Iterator[Block]:
@@ -33,5 +36,12 @@ def _points(series: Any, *names: str) -> list[str]:
     for name in names:
         for value in series.iterfind(f"{{*}}{name}//{{*}}v"):
             index = int(value.getparent().get("idx", 0))
-            points[index] = f"{value.text or ''} {points.get(index, '')}".strip()
+            points[index] = f"{_shown(value)} {points.get(index, '')}".strip()
     return [points.get(index, "") for index in range(min(max(points, default=-1) + 1, 100_000))]
+
+
+def _shown(value: Any) -> str:
+    """A date is stored as a spreadsheet's serial number."""
+    text, style = value.text or "", value.getparent().getparent().findtext("{*}formatCode", "")
+    dated = "yy" in style and re.fullmatch(r"\d{5}(\.0)?", text)
+    return serial_date(float(text)) if dated else text

@@ -9,7 +9,7 @@ from ...config.extras import lacking
 from ...config.settings import Settings
 from ...schema.errors import InputError
 from ..cutting import cut
-from ..passage import Passage, Reading, Unread
+from ..passage import Contents, Passage, Unread
 
 _ENGINE = threading.Lock()
 
@@ -21,7 +21,7 @@ def why_no_ocr(settings: Settings) -> str:
     return (remedy := lacking("ocr")) and f"OCR needs {remedy}"
 
 
-def read_image(data: bytes, name: str, settings: Settings) -> Reading:
+def read_image(data: bytes, name: str, settings: Settings) -> Contents:
     from PIL import Image, ImageSequence
 
     if obstacle := why_no_ocr(settings):

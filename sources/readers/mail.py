@@ -9,14 +9,14 @@ from typing import Any
 from ...config.settings import Settings
 from ...schema.errors import InputError
 from ..cutting import brief
-from ..passage import Reading, Unread
+from ..passage import Contents, Unread
 from ..text import decode
 from . import read_file
 from .html import html_blocks
 from .sections import Block, sections
 
 
-def read_eml(data: bytes, name: str, settings: Settings) -> Reading:
+def read_eml(data: bytes, name: str, settings: Settings) -> Contents:
     message: Any = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
     if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
         raise InputError("it is encrypted")
@@ -36,7 +36,7 @@ def read_eml(data: bytes, name: str, settings: Settings) -> Reading:
     return _message(headers, getattr(message["Date"], "datetime", None), body, attachments, settings)
 
 
-def read_msg(data: bytes, name: str, settings: Settings) -> Reading:
+def read_msg(data: bytes, name: str, settings: Settings) -> Contents:
     from oxmsg import Message
 
     message = Message.load(data)
@@ -75,7 +75,7 @@ def _message(
     body: Iterable[Block],
     attachments: Iterable[tuple[str, bytes]],
     settings: Settings,
-) -> Reading:
+) -> Contents:
     date = sent.date().isoformat() if sent else None
     top = "\n".join(f"{key}: {value}" for key, value in headers.items() if value)
     for passage in sections([top, *body], title=brief(headers["Subject"]), place="message"):

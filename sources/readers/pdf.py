@@ -13,7 +13,7 @@ import pypdfium2
 from ...config.settings import Settings
 from ...schema.errors import InputError
 from ..cutting import brief, cut
-from ..passage import Passage, Reading, Unread
+from ..passage import Contents, Passage, Unread
 from .images import recognise, why_no_ocr
 from .sections import UNIT_LINE
 
@@ -29,16 +29,18 @@ _ABOVE_REGISTRANT = re.compile(r"(?im)^ *(?!.*commission)(\w.{1,80}?)\s*\(exact 
 _PERIOD = re.compile(r"(?i)((?:fiscal year|quarterly period) ended:?\s+\w+\s+\d+ ?,\s*\d{4})")
 
 
-def read_pdf(data: bytes, name: str, settings: Settings) -> Reading:
+def read_pdf(data: bytes, name: str, settings: Settings) -> Contents:
     obstacle = why_no_ocr(settings)
     texts: list[tuple[str, bool]] = []
     damaged: list[int] = []
     textless: list[int] = []
+    forms: list[int] = []
     with _opened(data) as document:
         for index in range(len(document)):
             try:
-                with _page(document, index) as page:
+                with closing(document[index]) as page:
                     text = _text(page)
+                    forms += [index + 1] if document.get_formtype() and _has_fields(page) else []
                     scanned = _is_scanned(page, text)
                     seen = recognise(_rendered(page, 2_000)) if scanned and not obstacle else ""
             except pypdfium2.PdfiumError:
@@ -55,6 +57,8 @@ def read_pdf(data: bytes, name: str, settings: Settings) -> Reading:
             yield Passage(piece, f"page {number}", number, " › ".join(filter(None, (title, *context))), ocr=ocr)
     if textless:
         yield Unread(f"there is no text on {_pages(textless)}" + (f" ({obstacle})" if obstacle else ""))
+    if forms:
+        yield Unread(f"what is typed into the form on {_pages(forms)} isn't in its text: print it to a new PDF")
     if damaged:
         yield Unread(f"it is corrupt on {_pages(damaged)}")
 
@@ -64,13 +68,13 @@ def picture(data: bytes, page: int) -> Any:
     with _opened(data) as document:
         if page > len(document):
             raise IndexError(page)
-        with _page(document, page - 1) as opened:
+        with closing(document[page - 1]) as opened:
             return _rendered(opened, 2_000)
 
 
 def has_unread_picture(data: bytes, page: int) -> bool:
     """Whether a page has an image on it, and yet enough text of its own not to have been read as a scan."""
-    with _opened(data) as document, _page(document, page - 1) as opened:
+    with _opened(data) as document, closing(document[page - 1]) as opened:
         return any(True for _ in opened.get_objects([_IMAGE_OBJECT])) and not _is_scanned(opened, _text(opened))
 
 
@@ -84,22 +88,25 @@ def _opened(data: bytes) -> Generator[Any]:
             cause = "it is encrypted: save a copy without the password" if locked else "it is corrupt, or not a PDF"
             raise InputError(cause) from None
         with closing(document):
-            document.init_forms()  # pyright: ignore[reportUnknownMemberType]
             yield document
-
-
-def _page(document: Any, index: int) -> "closing[Any]":
-    if document.formenv:
-        # What was typed into a form is no part of its page's text until the two are merged.
-        with closing(document[index]) as page:
-            page.flatten()
-    return closing(document[index])
 
 
 def _text(page: Any) -> str:
     text = page.get_textpage().get_text_range().replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     # PDFium puts U+FFFE for a hyphen at a line's end, which may be part of the word: "year-over-year".
     return text.replace("\ufffe", "-").strip()
+
+
+def _has_fields(page: Any) -> bool:
+    """Whether it has a form field other than a signature, which is the one kind whose value is a dictionary."""
+    raw: Any = pypdfium2.raw
+    found = False
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        mark = raw.FPDFPage_GetAnnot(page, index)
+        signed = raw.FPDFAnnot_GetValueType(mark, b"V") in (raw.FPDF_OBJECT_DICTIONARY, raw.FPDF_OBJECT_REFERENCE)
+        found |= raw.FPDFAnnot_GetSubtype(mark) == raw.FPDF_ANNOT_WIDGET and not signed
+        raw.FPDFPage_CloseAnnot(mark)
+    return found
 
 
 def _is_scanned(page: Any, text: str) -> bool:

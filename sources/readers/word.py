@@ -8,12 +8,14 @@ from importlib import import_module
 from typing import Any
 
 from ...config.settings import Settings
-from ..passage import Reading, Unread
-from .drawings import chart_blocks, is_unread_picture
+from ..passage import Contents, Unread
+from .drawings import chart_blocks, is_unread
 from .sections import Block, Heading, sections, table_of
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"
+_LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _MARKS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
 _LEFT_OUT = {
     *(f"{_W}{name}" for name in ("del", "moveFrom", "pPr")),
@@ -27,25 +29,37 @@ _MARGINS = {
 }
 
 
-def read_word(data: bytes, name: str, settings: Settings) -> Reading:
+def read_word(data: bytes, name: str, settings: Settings) -> Contents:
     etree: Any = import_module("lxml.etree")  # It has no type stubs.
     archive = zipfile.ZipFile(io.BytesIO(data))
 
-    def parts(pattern: str) -> list[Any]:
-        names = [name for name in archive.namelist() if re.fullmatch(rf"word/{pattern}\.xml", name)]
+    def parts(pattern: str, ending: str = "") -> list[Any]:
+        names = [name for name in archive.namelist() if re.fullmatch(rf"word/{pattern}\.xml{ending}", name)]
         parser = etree.XMLParser(resolve_entities=False)
         return [etree.fromstring(archive.read(name).replace(_STRICT, _W[1:-1].encode()), parser) for name in names]
 
     levels = {style.get(f"{_W}styleId"): _level(style) for part in parts("styles") for style in part.iter(f"{_W}style")}
     [document] = parts(r"document\d*")
     yield from sections(_blocks(document, levels))
-    for number, chart in enumerate(parts(r"charts/chart\d*"), 1):
-        yield from sections(chart_blocks(chart), place=f"chart {number}")
+    targets = {link.get("Id"): link.get("Target") for part in parts(r"_rels/document[0-9]*", ".rels") for link in part}
+    unread = len(_kept(document, f"{_W}object"))
+    for number, chart in enumerate(_kept(document, _CHART), 1):
+        try:
+            [part] = parts(re.escape(targets[chart.get(_LINK)].removeprefix("/word/").removesuffix(".xml")))
+            yield from sections(chart_blocks(part), place=f"chart {number}")
+        except (KeyError, ValueError, SyntaxError):  # A damaged chart shouldn't cost the text around it.
+            unread += 1
     for place, pattern in _MARGINS.items():
         yield from sections((block for part in parts(pattern) for block in _blocks(part, {})), place=place)
-    frames = ((size.getparent(), int(size.get("cx")), int(size.get("cy"))) for size in document.iter("{*}extent"))
-    if count := sum(is_unread_picture(*frame) for frame in frames):
-        yield Unread(f"its pictures or SmartArt ({count}) can't be searched")
+    for size in _kept(document, "{*}extent"):
+        unread += is_unread(size.getparent(), float(size.get("cx", 0)), float(size.get("cy", 0)))
+    if unread:
+        yield Unread(f"its pictures or objects ({unread}) can't be searched")
+
+
+def _kept(document: Any, tag: str) -> list[Any]:
+    """The elements that no tracked change has removed."""
+    return [element for element in document.iter(tag) if next(element.iterancestors(*_LEFT_OUT), None) is None]
 
 
 def _level(style: Any) -> int | None:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from .grids import Stored
 
@@ -81,6 +81,11 @@ def as_date(cell: str, order: str) -> str | None:
             return None
         return _iso(datetime(_year(year), _month(month), int(day), *clock))
     return None
+
+
+def serial_date(days: float) -> str:
+    """The day that a spreadsheet stores as this number."""
+    return str(date(1899, 12, 30) + timedelta(days))
 
 
 def is_value(cell: str) -> bool:

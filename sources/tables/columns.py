@@ -5,12 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
 from ...config.tables import TableSettings
-from .cells import MISSING, as_date, as_number
+from .cells import MISSING, as_date, as_number, serial_date
 from .grids import Row, Stored
 from .layout import Block
 from .names import distinct, identifier
@@ -154,7 +153,7 @@ def _numbers(column: Column, readings: _Readings[tuple[float, str]], mark: str |
     whole = all(value.is_integer() and abs(value) < 1e15 for value in values.values())
     unit = max((unit for _, unit in read.values()), key=len)
     if whole and not unit and _DATE_NAME.search(column.name) and all(30_000 < v < 60_000 for v in values.values()):
-        days = {cell: str(date(1899, 12, 30) + timedelta(value)) for cell, value in values.items()}
+        days = {cell: serial_date(value) for cell, value in values.items()}
         serial = replace(column, kind="date", meanings=days)
         if re.search(r"(^|_)(date|datum|at|on)$|^date", column.name):
             return serial

@@ -9,7 +9,7 @@ from typing import Any
 from ...config.settings import Settings
 from ...schema.errors import InputError, ToolError
 from .columns import Kind
-from .inventory import Table, TablesRead
+from .inventory import Reading, Table
 from .names import distinct, identifier
 from .origins import Node, refuse_echoes, tables_read
 from .store import SEPARATOR, Values
@@ -48,7 +48,7 @@ class Result:
     rows: list[tuple[Any, ...]]
     count: int
     """Of all rows, with those that weren't kept."""
-    reading: TablesRead
+    reading: Reading
 
 
 class Database:
@@ -70,7 +70,7 @@ class Database:
             try:
                 tree = _parsed(cursor, sql)
                 names, every_column = tables_read(tree, columns)
-                reading = TablesRead([self._load(name) for name in names], sql, every_column)
+                reading = Reading([self._load(name) for name in names], sql, every_column)
                 try:
                     # Binding first gives DuckDB's own message for a misspelt name.
                     self._in_time(cursor, f"DESCRIBE {sql}", 0)

@@ -43,7 +43,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class TablesRead:
+class Reading:
     """The tables that a query or script read."""
 
     tables: Sequence[Table]

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...config.settings import Settings
 from ...schema.errors import InputError
 from ...schema.record import Record, content_id
-from ..documents.library import index_folder
+from ..documents.catalog import index_folder
 from ..passage import SourceFile
 from .columns import Kind, Typed, typed
 from .grids import read_grids

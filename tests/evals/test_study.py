@@ -235,7 +235,7 @@ def test_answers_given_under_other_conditions_are_not_mixed(study, docs, questio
     study("single", no_judge=True)
     study("single", no_judge=True, settings={"worker_timeout": 900, "max_iterations": 3})
 
-    with pytest.raises(VmaoError, match="other model"):
+    with pytest.raises(VmaoError, match="other fallback_model, model, verifier_model"):
         study("vmao", settings={"model": "another"})
     questions.write_text(questions.read_text().replace("region 2", "region 3"))
     with pytest.raises(VmaoError, match="two was another question"):

@@ -177,14 +177,17 @@ def test_an_aspect_that_the_verifier_stops_naming_stands_unless_a_sub_question_w
     assert vmao.ask("Sales and returns?", docs=[docs]).gaps == gaps
 
 
-@pytest.mark.parametrize(("added", "status"), [("Why were crates returned?", "complete"), ("Region 1 sales?", "split")])
-def test_a_sub_question_added_for_another_reason_does_not_retire_one_that_was_to_be_split(bedrock, docs, added, status):
+def test_the_verifier_is_asked_once_whether_the_new_sub_questions_cover_one_that_was_split(bedrock, docs):
     bedrock.plans(sub_question(1))
     too_broad = {"sq_001": verdict("sq_001", 0.3, recommendation="split")}
-    bedrock.on["verdicts"] = scoring((too_broad, ["Returns"]), ({}, []))
-    bedrock.on["replan"] = lambda request: call("submit_replan", sub_questions=[sub_question(2, added)])
+    bedrock.on["verdicts"] = scoring((too_broad, []), ({"sq_002": verdict("sq_002", 0.6)}, []), ({}, []))
+    parts = iter([[sub_question(2)], []])
+    bedrock.on["replan"] = lambda request: call("submit_replan", sub_questions=next(parts))
 
-    assert vmao.ask("Sales and returns?", docs=[docs]).plan[0].status == status
+    vmao.ask("Sales?", docs=[docs], min_improvement=0)
+
+    asked = ["no other asks: What were the sales of region 1?" in r.text for r in bedrock.asked("verdicts")]
+    assert asked == [False, True, False]
 
 
 def test_a_contradiction_is_sent_to_other_sources_and_shown_with_both_sides_if_it_stands(bedrock, docs):

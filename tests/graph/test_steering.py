@@ -124,3 +124,13 @@ def test_a_follow_up_that_finds_nothing_fails_rather_than_answering_the_last_que
     report = vmao.ask("Who founded the firm?", follow_up=first.run_id)
 
     assert (report.status, report.summary, report.claims) == ("failed", [], [])
+
+
+def test_a_follow_up_takes_what_another_settings_file_says_and_keeps_the_rest(bedrock, docs, tmp_path):
+    (tmp_path / "other.toml").write_text("max_total_tokens = 90_000")
+    first = vmao.ask("What were the sales of region 1?", docs=[docs], max_total_tokens=80_000, max_cost=3)
+    events = []
+
+    vmao.ask("And of region 2?", follow_up=first.run_id, config="other.toml", on_event=events.append)
+
+    assert [event["budget"] for event in events if event["type"] == "began"] == [{"tokens": 90_000, "usd": 3}]

@@ -9,9 +9,10 @@ from string import Formatter
 import pytest
 from sample_report import said, sample
 
+from vmao import Report
 from vmao.report.excerpts import excerpt
 from vmao.report.notes import link_to
-from vmao.schema.evidence import Evidence
+from vmao.schema.evidence import Citation, Claim, Evidence
 
 
 def note(text, number):
@@ -168,3 +169,12 @@ def test_an_extractive_report_says_that_quotes_were_found_and_not_that_it_answer
 
 def test_a_report_prints_as_its_markdown():
     assert str(sample()) == sample().to_markdown()
+
+
+@pytest.mark.parametrize(("name", "shown"), [("growth_2023", "→ growth_2023 = 7"), ("up_45_percent", "→ 7")])
+def test_a_results_name_is_shown_unless_it_holds_a_figure(name, shown):
+    result = Evidence(kind="calculation", source="calculation", text=f"{name} = 7", expression="3 + 4")
+    claim = Claim(id="c1", text="It is 7.", kind="calculated", citations=[Citation(id=result.id)])
+    keys = {"run_id": "r", "query": "?", "engine": "model", "status": "complete", "stop_reason": "ready", "title": "T"}
+
+    assert f"3 + 4\n{shown}\n" in Report(**keys, claims=[claim], evidence=[result]).to_markdown()

@@ -1,6 +1,7 @@
 import io
 import struct
 import zipfile
+from datetime import date
 from email.message import EmailMessage
 
 import pytest
@@ -188,33 +189,46 @@ def test_a_picture_in_word_or_on_a_slide_is_named_unless_it_is_the_size_of_a_log
     slide.shapes.title.text = "Churn"
     slide.shapes.add_picture(picture(), 0, 0, width=inches * 914_400)
 
-    assert read("a.docx", saved(document))[1] == ["its pictures or SmartArt (1) can't be searched"] * warned
-    assert read("a.pptx", saved(deck))[1] == ["the pictures or SmartArt on slide 1 can't be searched"] * warned
+    assert read("a.docx", saved(document))[1] == ["its pictures or objects (1) can't be searched"] * warned
+    assert read("a.pptx", saved(deck))[1] == ["the pictures or objects on slide 1 can't be searched"] * warned
 
 
-def test_word_gives_its_charts_data():
-    from docx import Document
+def test_word_gives_its_charts_data_but_for_a_deleted_one_and_names_a_damaged_one():
     from pptx.chart.data import CategoryChartData
     from pptx.enum.chart import XL_CHART_TYPE
+    from pptx.oxml.ns import nsdecls
 
     data = CategoryChartData()
-    data.categories = ["Q1", "Q2"]
+    data.categories = [date(2023, 1, 1), date(2023, 2, 1)]
     data.add_series("North", (1.5, 4.25))
-    with zipfile.ZipFile(file := io.BytesIO(saved(Document())), "a") as archive:
-        archive.writestr("word/charts/chart1.xml", data.xml_bytes(XL_CHART_TYPE.LINE))
+    charts = {"kept": data.xml_bytes(XL_CHART_TYPE.LINE), "gone": data.xml_bytes(XL_CHART_TYPE.LINE), "bad": "<"}
+    body = '<c:chart r:id="kept"/><w:del><c:chart r:id="gone"/></w:del><c:chart r:id="bad"/>'
+    spaces = f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" {nsdecls("c", "r")}'
+    links = "".join(f'<Relationship Id="{name}" Target="charts/{name}.xml"/>' for name in charts)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", f"<w:document {spaces}><w:p>{body}</w:p></w:document>")
+        archive.writestr("word/_rels/document.xml.rels", f"<Relationships>{links}</Relationships>")
+        for name, xml in charts.items():
+            archive.writestr(f"word/charts/{name}.xml", xml)
 
-    [passage], _ = read("a.docx", file.getvalue())
+    [passage], causes = read("a.docx", file.getvalue())
 
-    assert (passage.locator, passage.text.partition("\n\n")[2]) == ("chart 1", "Category | North\nQ1 | 1.5\nQ2 | 4.25")
+    assert passage.locator == "chart 1"
+    assert passage.text.endswith("Category | North\n2023-01-01 | 1.5\n2023-02-01 | 4.25")
+    assert causes == ["its pictures or objects (1) can't be searched"]
 
 
-def test_what_was_typed_into_a_pdf_form_is_on_its_page():
+@pytest.mark.parametrize(("value", "named"), [(b"/FT/Tx/V(4,210)", True), (b"/FT/Sig/V 5 0 R", False)])
+def test_a_pdf_form_is_named_and_a_signature_is_not(value, named):
     form = b"""%PDF-1.4
-1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]/DA(/F 12 Tf)/DR<</Font<</F 5 0 R>>>>>>>> endobj
+1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>>> endobj
 2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
 3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Annots[4 0 R]>> endobj
-4 0 obj <</Type/Annot/Subtype/Widget/FT/Tx/T(fee)/V(Fee 4,210)/Rect[50 700 250 720]/F 4/P 3 0 R>> endobj
-5 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica>> endobj
+4 0 obj <</Type/Annot/Subtype/Widget/T(fee)VALUE/Rect[50 700 250 720]/F 4/P 3 0 R>> endobj
+5 0 obj <</Type/Sig>> endobj
 trailer <</Root 1 0 R>>"""
 
-    assert [passage.text for passage in read("a.pdf", form, ocr=False)[0]] == ["Fee 4,210"]
+    with pytest.raises(InputError) as error:
+        read("a.pdf", form.replace(b"VALUE", value), ocr=False)
+
+    assert ("the form on page 1 isn't in its text" in str(error.value)) is named

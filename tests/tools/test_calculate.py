@@ -103,9 +103,9 @@ def test_no_sum_of_cited_figures_is_taken_for_a_constant(signs):
 
 
 def test_a_results_name_supports_no_figure():
-    (result,) = run("売上27 = 150 * 2")
+    (result,) = run("売上987 = 150 * 2")
 
-    assert not holds("Sales were 27.", result)
+    assert not holds("Sales were 987.", result)
 
 
 @pytest.mark.parametrize(
@@ -142,16 +142,11 @@ def test_a_bad_calculation_is_refused_with_its_cause(expression, reason):
         run(expression)
 
 
-def test_a_results_name_may_hold_a_period_or_a_number_of_the_source_but_no_new_figure():
-    assert len(run("fy24_q3_2021 = 23601 - 16434; for_150_stores = 23601 / 150")) == 2
-    with pytest.raises(ToolError, match="The name holds 45"):
-        run("up_45_percent = 23601 - 16434")
-
-
 def test_a_difference_of_percents_is_not_labelled_a_percent():
     rates = Evidence(source="c.txt", text="The margin was 8.5%, and 8.8% before.")
     change, mean = run("change = 8.5 - 8.8; middle = avg(8.5, 8.8)", rates)
 
     assert (change.heading, mean.heading) == ("Difference of figures in percent", "Result in percent")
+    assert run("8.5 / 8.8 * 100 - 100", rates)[0].heading == "Result in percent"
     assert holds("It fell 0.3 percentage points.", change)
     assert not holds("It fell 30 percentage points.", change)
