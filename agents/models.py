@@ -92,7 +92,8 @@ def bedrock_client(timeout: float) -> Any:
         session = aws_session()
         if not os.environ.get("AWS_BEARER_TOKEN_BEDROCK") and session.get_credentials() is None:
             raise AccessError(
-                f"No AWS credentials were found: set AWS_PROFILE, access keys or AWS_BEARER_TOKEN_BEDROCK, {_NO_MODEL}."
+                "No AWS credentials were found: set AWS_PROFILE, access keys or AWS_BEARER_TOKEN_BEDROCK "
+                f"(the command reads .env in the current folder), {_NO_MODEL}."
             )
         if not session.region_name:
             raise AccessError(f"No AWS region is set: set AWS_REGION (such as us-east-1), {_NO_MODEL}.")

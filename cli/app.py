@@ -1,5 +1,6 @@
 """The commands, gathered. Each module of them imports what is heavy only when one is run."""
 
+import re
 from typing import Annotated, Any
 
 import typer
@@ -15,6 +16,8 @@ class _Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except Exception as error:  # Typer keeps the class of its usage errors private.
+            if re.match(r"No such command '\S+ ", str(error)):
+                raise InputError('To research a question, put `ask` before it: vmao ask "QUESTION".') from None
             if not str(error).startswith("Got unexpected extra argument"):
                 raise
             advice = "Put the question in quotes, and repeat an option for each value: --docs a --docs b."

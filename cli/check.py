@@ -31,7 +31,10 @@ def check(
     from ..sources.json_lines import objects_in
 
     settings = Settings(**given(config=config))
-    records = objects_in(file.expanduser(), settings)
+    try:
+        records = objects_in(file.expanduser(), settings)
+    except InputError as error:
+        raise InputError(f"{error} `vmao show RUN --out report.json` saves a run as a report to check.") from None
     if any(key in records[0][1] for key in ("claims", "run_id")) and "claim" not in records[0][1]:
         from ..report.recheck import recheck
         from ..report.report import Report

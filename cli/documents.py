@@ -24,13 +24,14 @@ def index(
         list[Path] | None,
         Argument(metavar="PATH...", parser=nonempty_path, help="Folders and files.", show_default=False),
     ] = None,
+    docs: Docs = None,
     config: Config = None,
 ) -> None:
     """Read and index documents now, rather than at the first question."""
     from ..config.settings import Settings
     from ..schema.errors import InputError
 
-    settings = Settings(**given(docs=paths, config=config))
+    settings = Settings(**given(docs=[*(paths or ()), *(docs or ())], config=config))
     if not settings.docs:
         raise InputError("Name a folder or file to index.")
     library = _refreshed(settings)

@@ -82,7 +82,7 @@ class Settings(BaseSettings, Limits, Tuning, DocumentSettings, TableSettings, Ou
         known = type(self).model_fields
         refuse_unknown("Settings", values, known)
         variables = [name for name in os.environ if name.startswith("VMAO_")]
-        refuse_unknown("The environment", variables, [f"VMAO_{key.upper()}" for key in known])
+        refuse_unknown("The environment, or .env,", variables, [f"VMAO_{key.upper()}" for key in known])
         try:
             super().__init__(**values)
         except ValidationError as error:

@@ -48,7 +48,7 @@ class Folder:
             # A setting that a later version adds is no difference.
             if keys := sorted(key for key in then if then[key] != now.get(key)):
                 raise InputError(
-                    f"The answers in {self.path} were given with other {', '.join(keys)} (see {path.name}). "
+                    f"The answers in {self.path} were given with other values of {', '.join(keys)} (see {path.name}). "
                     "Go back to those, or choose another --out."
                 )
         for question in questions:

@@ -57,7 +57,7 @@ class Study:
             # Indexing comes first, so that no method's time holds it.
             toolbox = Toolbox(settings)
             for warning in toolbox.refresh(lambda done, total: None):
-                tell(warning)
+                tell(f"Warning: {warning}")
             methods = [*(method(name, toolbox) for name in names), *swept.values()]
             folder.agree(_conditions(toolbox), questions)
             if self.corrections:

@@ -119,7 +119,7 @@ def _rounds_to(said: Figure, claimed: Decimal, value: Decimal) -> bool:
         plainly_round = len(_digits(claimed)) > 1 and (coarse > 10 or (said.scale and _step(value) < 1))
         step = coarse if said.hedge or (plainly_round and not said.rate) else step
     bounded = {"over": 0 < error < step, "under": 0 < -error < step}
-    return abs(error) <= step / 2 or bounded.get(said.hedge or "", False)
+    return bounded.get(said.hedge or "", abs(error) <= step / 2)
 
 
 def _as_precise(said: Figure, number: Figure, shift: int, source: Support) -> bool:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from .figures import Figure, numbers, years
 
+SPAN = re.compile(r"(?i)\b(?:(?:\d\d?|[a-z-]+) (?:weeks|months)|years?|quarters?) ended\b")
+"""What stands above a table's years, and alone tells a quarter's figures from a year's."""
+
 _LONGEST_ROW, _TALLEST_TABLE = 1_000, 80
 _CELL = re.compile(r"[|\t]")
 _HAS_YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d|,(?:19|20)\d\d|F(?:Y|iscal)? ?'?\d\d")

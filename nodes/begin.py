@@ -2,6 +2,7 @@
 
 from langchain_core.messages import AnyMessage, HumanMessage
 
+from ..config.context import source_names
 from ..report.report import Report
 from ..schema.dag import read_plan
 from ..schema.errors import InputError
@@ -27,6 +28,8 @@ def begin(state: State, run: Run) -> Update:
         raise InputError(f"The plan can't be run. {' '.join(faults)}")
     if isinstance(state.plan, dict) and state.plan.get("query", query) != query:
         warnings.append("The plan was saved for another question, so check that its sub-questions answer this one.")
+    if not source_names(run.settings) and not run.settings.agents:
+        warnings.append("No sources were given, so only logic and mathematics can be answered: give --docs or --web.")
     if off := run.settings.ablate:
         warnings.append(f"This run was made for a study, without: {', '.join(off).replace('_', ' ')}.")
     run.emit(Began(run_id=run.id, query=query, budget=Budget(run.settings, Usage()).total))

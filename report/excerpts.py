@@ -6,6 +6,8 @@ from itertools import groupby, islice, pairwise, takewhile
 
 from ..grounding.figures import figures, numbers
 from ..grounding.notation import plain
+from ..grounding.periods import SPAN
+from ..grounding.quotes import places
 from ..grounding.units import currencies, unit_lines
 from .blocks import Part
 
@@ -14,7 +16,6 @@ NEAR = 240
 UNQUOTED_LINES = 12
 """Lines shown of evidence that is cited whole, such as a query's result behind a chart."""
 LONGEST_HEADER, TALLEST_TABLE = 160, 80
-_ENDS_NUMBER, _GOES_ON = re.compile(r"\d[.,]?\Z"), re.compile(r"[.,]?\d")
 _AMOUNT = re.compile(r"\d[.,]\d{1,3}(?!\d)")
 
 Range = tuple[int, int]
@@ -23,7 +24,7 @@ Range = tuple[int, int]
 def excerpt(text: str, quotes: Iterable[str]) -> tuple[tuple[str, Part], ...]:
     """All of `text`, in parts."""
     lines = [line.span() for line in re.finditer(r".+", text)]
-    quoted = [found for quote in quotes if quote.strip() and (found := _find(quote, text))]
+    quoted = _located(quotes, text)
     if not quoted and lines:
         quoted = [(0, lines[:UNQUOTED_LINES][-1][1])]
     layers: dict[Part, list[Range]] = {
@@ -45,15 +46,14 @@ def excerpt(text: str, quotes: Iterable[str]) -> tuple[tuple[str, Part], ...]:
     return tuple((part, "near" if role == "far" and len(part) < NEAR / 2 else role) for part, role in joined)
 
 
-def _find(quote: str, text: str) -> Range | None:
-    """Where the quote stands whole if it does anywhere, since "50" is also inside "1,500"."""
-    start = first = text.find(quote)
-    while start >= 0 and (
-        _ENDS_NUMBER.search(text, max(0, start - 2), start) or _GOES_ON.match(text, start + len(quote))
-    ):
-        start = text.find(quote, start + 1)
-    start = max(start, first)
-    return (start, start + len(quote)) if start >= 0 else None
+def _located(quotes: Iterable[str], text: str) -> list[Range]:
+    """Where each quote stands. Of a header that several tables repeat, it is the one above the first quote."""
+    found: list[Range] = []
+    for quote in filter(str.strip, quotes):
+        whole = places(quote, text)
+        above = [place for place in whole if found and place < found[0]]
+        found += above[-1:] or whole[:1]
+    return found
 
 
 def _around(start: int, end: int, text: str) -> Range:
@@ -64,7 +64,7 @@ def _around(start: int, end: int, text: str) -> Range:
 
 
 def _headers(at: int, lines: list[Range], text: str) -> Iterator[Range]:
-    """For a table's row, the nearest lines above it that name its columns and its unit."""
+    """For a table's row, the nearest lines above it that name its unit, its span of time and its columns."""
     *above, (start, end) = [line for line in lines if line[0] <= at] or [(0, 0)]
     row = text[start:end]
     if "|" not in row and not re.search(r"\d[)%]?\s*\Z", row):
@@ -72,6 +72,7 @@ def _headers(at: int, lines: list[Range], text: str) -> Iterator[Range]:
     short = [(low, high) for low, high in reversed(above[-TALLEST_TABLE:]) if high - low <= LONGEST_HEADER]
     candidates = [line for line in short if not _AMOUNT.search(text, *line)]
     yield from islice((line for line in candidates if _names_unit(text[line[0] : line[1]])), 1)
+    yield from islice((line for line in candidates if SPAN.search(text, *line)), 1)
     if "|" in row:
         yield from list(takewhile(lambda line: "|" in text[line[0] : line[1]], reversed(above)))[-1:]
     else:

@@ -116,7 +116,7 @@ class Outline:
         """A bare quote means little without its source, nor a table's row without its header."""
         claims, said = self._claims(statement.claims), " ".join(statement.text.split())
         quotes = [" ".join(citation.quote.split()) for claim in claims for citation in claim.citations]
-        header = [span for quote in quotes if quote.strip("()") not in said for span in (Span(quote, "quiet"), BREAK)]
+        header = [span for quote in quotes if quote.strip("(),") not in said for span in (Span(quote, "quiet"), BREAK)]
         quoted = self._statement(statement.but(text=f"“{said}”") if said in quotes else statement)
         return (*header, *quoted, *(span for claim in claims for span in self._origin(claim)))
 

@@ -33,7 +33,7 @@ def objects_in(path: Path, settings: DocumentSettings, **decoding: Any) -> list[
     try:
         found = list(values_in(text, **decoding))
     except InputError as error:
-        raise InputError(f"Can't read {path}: {error}. Give a .json or .jsonl file.") from None
+        raise InputError(f"Can't read {path}: {error}. It must be JSON, or JSON Lines.") from None
     if stray := [line for line, value in found if not isinstance(value, dict)]:
         raise InputError(f"Can't read {path}: line {stray[0]} isn't a JSON object. Put one on each line.")
     if not found:

@@ -19,6 +19,7 @@ MOST_QUOTES = 3
 """For each topic of a question."""
 FIGURE = re.compile(rf"[$€£¥] ?\(?\d|\d ?%|\d[,.]\d|(?<![\w-])(?!(?:19|20)\d\d\b)\d+ (?!{MONTH})[^\W\d]")
 _ACTIVE = re.compile(r"caused?(?! by)|led to|drove|resulted in")
+_INTERIM = re.compile(rf"(?i:quarter|half|months?|weeks?|\b[QH]\d|\d[QH]\b|\dQ\d)|\b{MONTH}\b")
 _HYPOTHETICAL = re.compile(r"\b(?:may|might|could|expects?|if)\b")
 _LEAD_IN = re.compile(r"^(?:(?:In|During|For|As|Excluding|Compared)\b.*?(?<!\d\d(?=, \d)), )?(?:[Tt]he \w+ in )?")
 _PREDICATE = re.compile(rf"{CHANGE.pattern}|\b(?:was|were|is|are|totall?ed|for|during)\b")
@@ -108,6 +109,7 @@ class Choice:
         conditions = (
             all(name in words or in_file_name(name, quote.evidence) for name in question.names),
             self._in_period(quote),
+            not (quote.is_interim and question.years) or _INTERIM.search(question.text),
             not question.wants_figure or quote.label or FIGURE.search(quote.text),
             not question.wants_cause or (not quote.label and CAUSE.search(self._told(quote))),
             not question.wants_change or quote.label or CHANGE.search(quote.text) or CAUSE.search(quote.text),
@@ -188,7 +190,7 @@ class Choice:
         owner = self.question.owner if its_document and not whose <= terms(f"{caption} {text}") else ""
         place = ", ".join(filter(None, (owner, caption.rstrip(":"))))
         header = "; ".join(
-            line.strip("| ") for line in quote.header if line == quote.header[0] or line not in quote.header[0]
+            line.strip("|, ") for line in quote.header if line == quote.header[0] or line not in quote.header[0]
         )
         return DraftClaim(
             text=" ".join(filter(None, (place and f"{place}:", text.strip("| "), header and f"[{header}]")))[:2000],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ...grounding.periods import SPAN
 from ...schema.evidence import Evidence
 from ...sources.readers.sections import UNIT_LINE
 from .questions import years
@@ -26,6 +27,8 @@ _MONEY = re.compile(r"(?i)[$€£¥]|\b(?:dollars|euros|pounds|usd|eur|gbp|amoun
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:Inc|Ltd))(?<!\b(?:Co|No|Mr|Ms|vs|St))[.!?][\"”)*]*\s+(?![a-z])|。")
 _CLOSED = re.compile(r"[.!?:。][\"”)*]*$")
 _BULLET = re.compile(r"^(?:[•▪●]\s*|(?:[-*]|\d{1,2}\.)\s+)")
+_DAYS = re.compile(r"(?:[A-Z][a-z]+\.? \d\d?, ?)+")
+_UNAUDITED = re.compile(r"(?i)(?:\(?unaudited\)? ?)+")
 _NO_HEADING = re.compile(r"(?i)table of contents|part [ivx]+|item \d+|.{0,2}|(?:\W*\w\b)+\W*|\d+|.*ended.*")
 
 
@@ -36,7 +39,7 @@ class Quote:
     caption: str = ""
     """The heading above it."""
     header: tuple[str, ...] = ()
-    """A row's column header and unit line."""
+    """A row's span of time, column header and unit line."""
     label: str | None = None
     """A row's words, without its figures. None for a sentence."""
     years: tuple[str, ...] = ()
@@ -49,16 +52,31 @@ class Quote:
         """Whether it is one line item with its figures by period, as in a financial statement."""
         return self.label is not None and "|" not in self.text
 
+    @property
+    def is_interim(self) -> bool:
+        """Whether its table covers only parts of a year."""
+        spans = SPAN.findall(" ".join(self.header))
+        return bool(spans) and not any(
+            re.search(r"(?i)year|twelve|fifty|\b(?:12 months|5[23])\b", span) for span in spans
+        )
+
 
 def quotes(evidence: Evidence) -> Iterator[Quote]:
-    caption = group = columns = unit = ""
+    caption = group = columns = unit = span = ""
     previous: _Kind = "prose"
     for kind, text in _blocks(evidence.text):
         if stated := _unit(text):
             unit = stated
+        if kind != "row" and len(text) < 130 and SPAN.search(text) and not _CLOSED.search(text):
+            span = "" if kind in ("header", "cells") else text
+            if span:
+                continue
+        elif span and _DAYS.fullmatch(text):
+            span += f" {text}"
+            continue
         if kind == "prose":
             yield from _sentences(evidence, text, caption)
-            columns, group = ("", "") if _CLOSED.search(text) else (columns, group)
+            columns, group, span = ("", "", "") if _CLOSED.search(text) else (columns, group, span)
         elif kind == "header" or (kind == "cells" and previous != "cells"):
             columns = text
         elif kind == "cells" and (label := " ".join(c for c in text.split("|") if re.search(r"[^\W\d_]", c))):
@@ -70,15 +88,16 @@ def quotes(evidence: Evidence) -> Iterator[Quote]:
                 evidence,
                 text,
                 group or caption,
-                _header(columns, unit, f"{group} {text}"),
+                (*filter(None, [span]), *_header(columns, unit, f"{group} {text}")),
                 row["label"],
                 years(columns),
             )
             group = "" if TOTAL.match(text) else group
-        elif kind == "group" and not stated:
+        elif kind == "group" and not stated and not _UNAUDITED.fullmatch(text):
             group = text
         elif kind == "heading" and not stated and not _NO_HEADING.fullmatch(text):
-            caption, group, columns, unit = text.lstrip("# "), "", "", "" if columns else unit
+            unit, span = ("", "") if columns else (unit, span)
+            caption, group, columns = text.lstrip("# "), "", ""
         previous = kind
 
 

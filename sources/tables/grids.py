@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ MOST_CELLS = 20_000_000
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+# With t="str", the formula has given an empty text.
+_UNSAVED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _END = "\ue000"
 
 
@@ -60,6 +63,15 @@ def read_grids(data: bytes, name: str, settings: Settings) -> list[Grid]:
     if not (grids := [grid for grid in grids if grid.rows]):
         raise InputError("it is empty")
     return grids
+
+
+def unsaved_formulas(data: bytes) -> int:
+    """A program that writes a workbook may leave its formulas for Excel to work out. They read as blanks."""
+    if not data.startswith(b"PK"):
+        return 0
+    with zipfile.ZipFile(io.BytesIO(data)) as book:
+        sheets = (book.read(name) for name in book.namelist() if re.fullmatch(r"xl/worksheets/\w+\.xml", name))
+        return sum(len(_UNSAVED.findall(sheet)) for sheet in sheets if b"</f>" in sheet)
 
 
 def _delimited(text: str) -> Grid:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from ...config.settings import Settings
 from ..cutting import batches
-from ..passage import Passage
+from ..passage import Contents, Passage, Unread
 from .cells import as_number
 from .columns import Column, Typed, typed
-from .grids import Grid, Row, Stored, read_grids
+from .grids import Grid, Row, Stored, read_grids, unsaved_formulas
 from .layout import Block, blocks
 
 _SIZE = 1_800
@@ -18,14 +18,17 @@ _GROUPING_SPACE = re.compile(r"(?<=\d) (?=\d)")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
-def read_sheets(data: bytes, name: str, settings: Settings) -> list[Passage]:
+def read_sheets(data: bytes, name: str, settings: Settings) -> Contents:
     """Every sheet in pieces of whole rows, each piece under its title, header and units."""
-    return [
+    found: list[Passage | Unread] = [
         passage
         for grid in read_grids(data, name, settings)
         for block in blocks(grid.rows)
         for passage in _passages(grid, block, typed(block, grid.delimiter, settings))
     ]
+    if count := unsaved_formulas(data):
+        found.append(Unread(f"some formulas ({count:,}) have no saved value: open it in Excel and save it again"))
+    return found
 
 
 def line(cells: Iterable[str]) -> str:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -231,3 +233,24 @@ def test_a_profit_is_not_captioned_by_the_group_of_costs_above_it():
     captions = [quote.caption for quote in quotes(Evidence(source="a.pdf", page=1, text=page))]
 
     assert captions == ["Other income (expense):", "Statements of Earnings", "Earnings per share:"]
+
+
+@pytest.mark.parametrize(
+    ("question", "span", "row"),
+    [
+        ("in 2024", "52 Weeks", "Net sales $ 900 $ 800"),
+        ("in the 13 weeks of 2024", "13 Weeks", "Net sales $ 250 $ 210"),
+    ],
+)
+def test_a_row_keeps_its_span_of_time_and_a_quarter_does_not_answer_for_a_year(tmp_path, question, span, row):
+    table = (
+        "Statements of Income\n(In thousands)\n{} Weeks Ended\nJune 1, June 2,\n2024 2023\n(Unaudited)\nNet sales {}\n"
+    )
+    (tmp_path / "results.txt").write_text(table.format(13, "$ 250 $ 210") + table.format(52, "$ 900 $ 800"))
+
+    report = vmao.ask(f"What were net sales {question}?", docs=[tmp_path / "results.txt"], engine="extractive")
+
+    assert [claim.text.removeprefix("Statements of Income: ") for claim in report.claims] == [
+        f"{row} [{span} Ended June 1, June 2; 2024 2023; In thousands]"
+    ]
+    assert re.findall(r"> (\d+ Weeks) Ended", report.to_markdown()) == [span]

@@ -1,4 +1,5 @@
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -32,12 +33,15 @@ def test_an_env_file_that_is_not_utf_8_is_named(encoding):
     [
         ("ask What were sales", "in quotes"),
         ("search sales --docs a b", "--docs a --docs b"),
+        ("'Why did sales fall?'", "put `ask` before it"),
+        ("check report.md", "--out report.json"),
+        ("index --docs filngs", "no file or folder"),
         ("tools serve rag", "groups are .*documents"),
     ],
 )
 def test_a_mistyped_command_says_what_to_type(command, advice):
     with pytest.raises(VmaoError, match=advice):
-        run(*command.split())
+        run(*shlex.split(command))
 
 
 @pytest.mark.parametrize("command", [("ask", "Sales?", "--docs"), ("index",)])

@@ -235,13 +235,13 @@ def test_answers_given_under_other_conditions_are_not_mixed(study, docs, questio
     study("single", no_judge=True)
     study("single", no_judge=True, settings={"worker_timeout": 900, "max_iterations": 3})
 
-    with pytest.raises(VmaoError, match="other fallback_model, model, verifier_model"):
+    with pytest.raises(VmaoError, match="other values of fallback_model, model, verifier_model"):
         study("vmao", settings={"model": "another"})
     questions.write_text(questions.read_text().replace("region 2", "region 3"))
     with pytest.raises(VmaoError, match="two was another question"):
         study("vmao")
     (docs / "region_1.txt").write_text("Restated.")
-    with pytest.raises(VmaoError, match="other documents"):
+    with pytest.raises(VmaoError, match="other values of documents"):
         study("vmao")
 
 

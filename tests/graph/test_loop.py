@@ -286,3 +286,13 @@ def test_on_random_plans_nothing_runs_before_its_dependencies_and_a_report_comes
     assert len(report.rounds) <= 3
     assert not {"pending", "answered"} & {entry.status for entry in report.plan}
     assert len(report.gaps) >= sum(entry.status != "complete" for entry in report.plan)
+
+
+def test_a_run_with_no_sources_says_so_before_anything_is_spent(bedrock):
+    events = []
+
+    report = vmao.ask("What were sales?", on_event=events.append)
+
+    first = next(event for event in events if event["type"] in ("warning", "spent"))
+    assert first["message"] == report.warnings[0]
+    assert "give --docs" in report.warnings[0]

@@ -232,3 +232,17 @@ trailer <</Root 1 0 R>>"""
         read("a.pdf", form.replace(b"VALUE", value), ocr=False)
 
     assert ("the form on page 1 isn't in its text" in str(error.value)) is named
+
+
+def test_a_formula_that_was_saved_without_its_value_is_named():
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["Cost", 1, 2])
+        sheet.write_formula("A4", "=A2+A3", value=3)
+        sheet.write_formula("A5", "=A2*A3", value="")
+
+    [cause] = read("a.xlsx", file.getvalue())[1]
+
+    assert cause.startswith("some formulas (1) have no saved value")
