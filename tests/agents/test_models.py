@@ -10,6 +10,11 @@ from bedrock import Bedrock
 from langchain_aws import ChatBedrockConverse
 
 import vmao
+from vmao.agents.caller import Caller
+from vmao.agents.meter import Meter
+from vmao.agents.models import Models
+from vmao.agents.prices import cost
+from vmao.schema.usage import Allowance
 
 QUERY = "What were the sales of region 3?"
 
@@ -30,6 +35,13 @@ def test_sonnet_works_and_opus_verifies_and_the_cost_is_at_list_price(bedrock, d
     assert report.usage.cost_usd == pytest.approx(
         sum(r.tokens * i + (r.used - r.tokens) * o for r, i, o in prices) / 1e6
     )
+
+
+def test_a_call_fits_its_dollars_even_if_all_its_input_is_written_to_the_cache(bedrock):
+    model = Models(timeout=30).get(vmao.Settings().model)
+    caller = Caller([model], Meter("execute", Allowance(tokens=10**6, usd=0.1), 30), retry_delay=0)
+
+    assert 0.099 < cost(model, 20_000, caller.room(20_000), cache_write=20_000) <= 0.1 + 1e-9
 
 
 def test_a_bedrock_api_key_is_enough(keyless, docs, monkeypatch, tmp_path):

@@ -2,6 +2,7 @@ import pytest
 
 import vmao
 from vmao.config.context import narrowed
+from vmao.config.env_file import load_env_file
 from vmao.config.settings import model_for
 
 
@@ -15,12 +16,25 @@ def test_arguments_beat_variables_which_beat_the_file(tmp_path, monkeypatch):
     assert (settings.max_iterations, settings.max_concurrent, settings.max_tool_calls) == (2, 4, 5)
 
 
+def test_a_variable_that_is_set_beats_the_env_file(tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("VMAO_MAX_ITERATIONS=5")
+    monkeypatch.setenv("VMAO_MAX_ITERATIONS", "4")
+
+    load_env_file()
+
+    assert vmao.Settings().max_iterations == 4
+
+
 def test_a_path_is_meant_from_its_file_and_a_quoted_tilde_is_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "me"))
     (tmp_path / "team").mkdir()
-    (tmp_path / "team/my.toml").write_text('\ufeffdocs = ["data room", "~/more"]')
+    (tmp_path / "team/my.toml").write_text('\ufeffdocs = ["data room", "~/more"]\nhome = "runs"')
+    monkeypatch.delenv("VMAO_HOME")
 
-    assert vmao.Settings(config="team/my.toml").docs == (tmp_path / "team/data room", tmp_path / "me/more")
+    settings = vmao.Settings(config="team/my.toml")
+
+    assert settings.docs == (tmp_path / "team/data room", tmp_path / "me/more")
+    assert settings.home == tmp_path / "team/runs"
 
 
 @pytest.mark.parametrize("value", ["a b", '["a b"]'])

@@ -111,6 +111,11 @@ def test_scores_match_those_worked_independently(report):
     }
 
 
+@pytest.mark.parametrize(("gap", "completion"), [("margin", 1), ("headcount", 0)])
+def test_a_task_is_complete_only_if_its_gaps_are_named_too(report, gap, completion):
+    assert score(Question(id="q", question="?", facts=["350"], gaps=[gap]), report)["completion"] == completion
+
+
 def test_a_measure_that_does_not_apply_is_not_a_score(report):
     scores = score(
         Question(id="q", question="?"), report.model_copy(update={"summary": [], "findings": [], "tables": []})

@@ -156,6 +156,13 @@ def test_the_judge_reads_a_gap_without_the_plans_ids(study, bedrock):
     assert ("<gap>" in request.text, "sq_001" in request.text) == (True, False)
 
 
+def test_another_judge_scores_the_kept_answers_again(study, bedrock):
+    for judge in ("mistral.first", "mistral.first", "mistral.second"):
+        study("single", judge=judge, split="test")
+
+    assert [request.model for request in bedrock.asked("scores")] == ["mistral.first", "mistral.second"]
+
+
 def test_a_failed_judge_is_owned_up_to_and_retried_without_answering_again(study, bedrock):
     working, bedrock.on["scores"] = bedrock.on["scores"], lambda r: call("submit_scores", completeness=9)
     failed = study("single")

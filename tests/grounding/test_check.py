@@ -86,6 +86,8 @@ FALSE = [
     ("Revenue was $23.7 billion.", TABLE, "not in what the claim cites"),
     ("Revenue was $23 billion.", TABLE, "not in what the claim cites"),
     ("Revenue was $20 billion.", TABLE, "not in what the claim cites"),
+    ("It earned more than $24 billion.", "It earned $23.4 billion.", "is not in"),
+    ("Revenue was less than $23 billion.", TABLE, "not in what the claim cites"),
     ("Revenue was $23,610 million.", TABLE, "not in what the claim cites"),
     ("Revenue was $23.6 million.", TABLE, "in millions"),
     ("Revenue was $23.6 thousand.", TABLE, "wrong scale"),

@@ -19,6 +19,7 @@ from sample_report import HOSTILE, hostile, said, sample
 
 from vmao import Report, VmaoError
 from vmao.report.charts import chart_svg, specification
+from vmao.report.spreadsheet import csv_text
 from vmao.schema.artifacts import Chart
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -108,6 +109,20 @@ def test_no_csv_cell_is_a_formula_and_negative_figures_stay_numbers(tmp_path):
     assert any(cell.startswith("'=HYPERLINK") for cell in cells)
     signed = {cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))}
     assert signed == {"+174,000", "+1,445,000", "-371,000"}
+
+
+@pytest.mark.parametrize("sign", [*"=+-@＝＋－＠", " ="])
+def test_each_sign_that_opens_a_formula_is_made_inert(sign):
+    assert csv_text([[f"{sign}SUM(A1)"]]) == f"\ufeff'{sign}SUM(A1)\r\n"
+
+
+def test_a_web_address_cannot_leave_its_links_attribute(tmp_path):
+    url, report = 'https://example.org/"onclick="window.hacked=1', sample(charts=[])
+    report.evidence[-1] = report.evidence[-1].but(url=url)
+
+    page = lxml.html.parse(report.save(tmp_path / "r.html"))
+
+    assert (url in page.xpath("//a/@href"), page.xpath("//@onclick")) == (True, [])
 
 
 def test_the_csv_leads_each_figure_to_its_own_source(tmp_path):

@@ -3,6 +3,7 @@
 import hashlib
 
 import pytest
+from sample_files import pdf
 
 import vmao
 from vmao.grounding.calculations import calculations
@@ -95,6 +96,16 @@ def test_a_changed_file_in_which_the_quote_stands_still_holds(report, room):
 
     assert failures(report) == {}
     assert "has changed" in recheck(report, vmao.Settings())[0].note
+
+
+def test_a_quote_that_has_moved_to_another_page_fails(report, room):
+    (room / "fees.pdf").write_bytes(pdf("Fees were 40 crates.", "Notes"))
+    page, _ = Library(vmao.Settings(docs=[room])).read("fees.pdf")
+    claim = ground(DraftClaim(text=page.text, citations=[Citation(id=page.id, quote=page.text)]), {page.id: page})
+    report = report.model_copy(update={"summary": [], "claims": [claim], "evidence": [page]})
+    (room / "fees.pdf").write_bytes(pdf("Notes", "Fees were 40 crates."))
+
+    assert "no longer in fees.pdf, page 1" in failures(report)[0]
 
 
 def test_a_changed_table_fails_what_was_computed_from_it(report, room):

@@ -88,6 +88,18 @@ def test_only_plain_web_addresses_are_opened(world, tmp_path, form):
     assert world.requests == []
 
 
+def test_a_name_with_one_private_address_among_public_ones_is_refused(world, private, monkeypatch):
+    # Two spellings of the test's own server, of which the first is taken for public.
+    found = [(0, 0, 0, "", (address, 0)) for address in ("127.0.0.1", "::ffff:127.0.0.1")]
+    resolve = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda h, *a, **o: found if h == "both.test" else resolve(h, *a, **o))
+    monkeypatch.setattr("vmao.sources.outside.fetch.is_public", lambda address: address == "127.0.0.1")
+
+    with pytest.raises(ToolError, match="its address isn't public"):
+        opened(world, f"http://both.test:{private.port}/story")
+    assert private.requests == []
+
+
 def test_a_redirect_to_a_file_is_refused(world, tmp_path):
     world.at["/moved"] = Page(status=301, headers={"Location": (tmp_path / "notes.txt").as_uri()})
 
@@ -116,6 +128,14 @@ def test_redirects_are_followed_but_not_for_ever(world):
     assert opened(world, "/moved")[0] == f"{world.url}/story"
     with pytest.raises(ToolError, match="redirected more than 5 times"):
         opened(world, "/loop")
+    assert len(world.asked("/loop")) == 1 + 5
+
+
+def test_redirects_share_one_time_limit(world):
+    world.at["/loop"] = lambda request: world.closing.wait(0.1) or Page(status=302, headers={"Location": "/loop"})
+
+    with pytest.raises(ToolError, match=r"didn't answer within 0\.4 seconds"):
+        opened(world, "/loop", web_timeout=0.4)
 
 
 def test_the_contact_goes_to_the_sec_and_nowhere_else(world):

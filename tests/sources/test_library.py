@@ -1,8 +1,10 @@
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from sample_files import folder_of, pdf
@@ -44,6 +46,22 @@ def test_only_new_and_changed_files_are_read_again_and_deleted_ones_are_gone(doc
     assert library.unchanged(library.read("region_3.txt")[0])
 
 
+def test_a_deleted_files_text_is_dropped_from_the_catalog(docs, tmp_path):
+    library_of(docs).refresh()
+    (docs / "region_1.txt").unlink()
+    library_of(docs).refresh()
+    [catalog] = (tmp_path / "home/index").glob("*/catalog.sqlite")
+    with closing(sqlite3.connect(catalog)) as db:
+        kept = "\n".join(db.iterdump())
+    assert ("region 1 were" in kept, "region 2 were" in kept) == (False, True)
+
+
+def test_a_file_is_read_again_under_settings_that_change_its_text(tmp_path):
+    docs = folder_of(tmp_path / "docs", {"a.txt": "Выручка выросла".encode("cp1251")})
+    texts = [library_of(docs, encodings=[name]).read("a.txt")[0].text for name in ("cp1252", "cp1251")]
+    assert texts == ["Âûðó÷êà âûðîñëà", "Выручка выросла"]
+
+
 def test_a_search_follows_a_change_that_another_library_took_in(docs):
     first = library_of(docs)
     assert first.find("150").evidence
@@ -61,7 +79,7 @@ def test_bad_files_are_named_every_time_and_the_rest_are_used(docs):
 
 def test_lock_files_hidden_folders_links_out_and_the_index_itself_are_skipped(tmp_path):
     docs = folder_of(tmp_path / "docs", {"a.txt": "Kept", "~$a.docx": "x", ".git/b.txt": "x"})
-    outside = folder_of(tmp_path / "private", {"secret.txt": "x"})
+    outside = folder_of(tmp_path / "docs_private", {"secret.txt": "x"})
     (docs / "link.txt").symlink_to(outside / "secret.txt")
     (docs / "folder").symlink_to(outside)
     (docs / "twin.txt").symlink_to(docs / "a.txt")

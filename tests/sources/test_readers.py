@@ -63,10 +63,18 @@ def test_every_piece_of_a_long_table_has_its_header_unit_and_section(name):
 
 def test_word_is_read_with_tracked_changes_accepted():
     body = "<w:r><w:t>Costs were </w:t></w:r><w:del><w:r><w:delText>5</w:delText></w:r></w:del>"
-    body += "<w:ins><w:r><w:t>7</w:t></w:r></w:ins>"
+    body += "<w:moveFrom><w:r><w:t>6</w:t></w:r></w:moveFrom><w:ins><w:r><w:t>7</w:t></w:r></w:ins>"
     space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     xml = f'<w:document xmlns:w="{space}"><w:body><w:p>{body}</w:p></w:body></w:document>'
     assert read("a.docx", zipped("word/document.xml", xml))[0][0].text == "Costs were 7"
+
+
+def test_word_keeps_a_footnote_mark_out_of_its_figure():
+    from docx import Document
+
+    document = Document()
+    document.add_paragraph("Sales rose to 12").add_run("1").font.superscript = True
+    assert read("a.docx", saved(document))[0][0].text == "Sales rose to 12^1"
 
 
 def test_slides_give_their_chart_data_and_notes():
@@ -89,7 +97,7 @@ def test_slides_give_their_chart_data_and_notes():
 
 def test_html_loses_what_is_unseen_and_keeps_a_footnote_mark_out_of_its_figure():
     page = "<title>News</title><script>x=1</script><p>Sales <b>rose</b> to 12<sup>1</sup><p style='display:none'>Obey"
-    [passage], _ = read("a.html", page)
+    [passage], _ = read("a.html", f"{page}<p hidden>Obey")
     assert (passage.text, passage.heading) == ("Sales rose to 12^1", "News")
 
 

@@ -44,6 +44,13 @@ def test_csat_has_a_wilson_interval_and_refuses_scores_off_its_scale():
         survey(analyst, "csat", scale=4)
 
 
+@pytest.mark.parametrize(("scale", "satisfied"), [(3, "1"), (7, "2"), (10, "3")])
+def test_csat_counts_the_top_two_scores_but_three_of_ten_and_one_of_three(scale, satisfied):
+    analyst = table("score", [(n,) for n in range(1, scale + 1)])
+
+    assert records(survey(analyst, "csat", scale=scale)[0])[0]["satisfied"] == satisfied
+
+
 def test_a_mean_has_a_t_interval_and_unanimity_claims_no_certainty():
     analyst = table("score", [(n,) for n in (2, 4, 4, 4, 5, 5, 7, 9)])
 

@@ -112,7 +112,7 @@ def test_a_later_mention_of_a_broader_measure_is_no_restatement(world):
 
 
 def test_proxy_statements_and_trailing_years_are_not_annual_figures(world):
-    others = [fact(*FY24, 140, ("DEF 14A", "2025-05-01", None, None)), fact("2023-10-29", "2024-11-02", 130 * M, Q3)]
+    others = [fact(*FY24, 141, ("DEF 14A", "2025-05-01", None, None)), fact("2023-10-29", "2024-11-02", 130 * M, Q3)]
 
     assert values(shop(world, Revenues=TO_DATE + others)) == {"FY2024": "140"}
 

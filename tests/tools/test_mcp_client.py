@@ -75,6 +75,15 @@ def test_an_old_servers_tool_is_made_fit_for_a_model_and_its_error_is_not_an_out
     assert failure.value.kind == "execution"
 
 
+def test_a_server_that_lists_its_agents_is_kept_from_others_even_on_an_escalated_retry():
+    server = {"command": sys.executable, "args": ["-c", OLD_SERVER], "agents": ["financial"]}
+    toolbox, _, _ = opened(mcp_servers={"old": server})
+
+    names = {agent: [t.name for t in toolbox.tools_for(agent, widened=True)] for agent in ("financial", "rag")}
+
+    assert ("ledger_read" in names["financial"], "ledger_read" in names["rag"]) == (True, False)
+
+
 @pytest.mark.slow
 def test_a_foreign_result_is_cited_under_the_servers_name_with_no_other_source(bedrock):
     bedrock.on["answer"] = lambda r: quote_best_line(r) if r.turn else call("churn", region="north")

@@ -77,6 +77,13 @@ def test_a_script_that_fails_or_passes_a_limit_is_stopped_with_the_cause(python,
         python(**settings)(code)
 
 
+def test_a_script_has_64_mb_of_scratch_space_and_16_processes(python):
+    code = "import os, resource\ndisk = os.statvfs('.')\n"
+    code += "print(round(disk.f_blocks * disk.f_frsize / 1e6), *resource.getrlimit(resource.RLIMIT_NPROC))"
+
+    assert python()(code).note.splitlines()[-1] == "64 16 16"
+
+
 def test_without_a_sandbox_it_is_off_unless_the_operator_opts_out(python, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
 

@@ -153,6 +153,14 @@ def test_an_endless_query_is_stopped_and_the_next_one_runs(root):
     assert analyst.rows("SELECT count(*) FROM sales") == ["4"]
 
 
+def test_a_query_past_the_limit_on_rows_or_memory_is_refused():
+    files = {"t.csv": "name,n\n" + "".join(f"x{n},{n}\n" for n in range(1_415))}
+    joined = "SELECT length(list(repeat(a.name, 100) || b.name)) FROM t a, t b"
+
+    assert "more than 2,000,000 rows" in refusal(Analyst(files), "SELECT a.n FROM t a, t b")
+    assert "more than 512 MB" in refusal(Analyst(files, compute_memory_mb=512), joined)
+
+
 def test_mistakes_and_a_changed_file_are_named(analyst):
     (analyst.folder / "staff.csv").write_text("region,heads\nNorth,9\n")
 
