@@ -59,6 +59,7 @@ def test_a_worker_that_always_gets_500_is_given_up_and_its_gap_named(bedrock, do
     assert len(bedrock.asked("answer", "sq_003")) == 6
 
 
+@pytest.mark.slow
 def test_a_call_that_hangs_is_given_up_at_the_timeout_and_the_process_exits(bedrock, docs, cli):
     third(bedrock, bedrock.hang)
 
@@ -172,6 +173,7 @@ def test_a_worker_is_asked_to_submit_after_ten_calls_in_a_row_to_one_tool(bedroc
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_a_run_killed_mid_wave_resumes_without_repeating_finished_work(bedrock, docs, cli, how):
     reached = threading.Event()
     bedrock.on["answer"] = lambda r: (reached.set() or bedrock.hang()) if r.task == "sq_006" else quote_best_line(r)

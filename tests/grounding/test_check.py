@@ -83,6 +83,10 @@ TRUE = [
     ('It calls this "a year of change".', "This was a year of\nchange."),
 ]
 FALSE = [
+    ("Revenue was more than $24 billion.", TABLE, "not in what the claim cites"),
+    ("Revenue was more than $20 billion.", "Revenue was $17 billion.", "not in what the claim cites"),
+    ("Revenue was less than $23 billion.", "Revenue was $23.4 billion.", "not in what the claim cites"),
+    ("The margin was above 10%.", "The margin was 9.6%.", "not in what the claim cites"),
     ("Revenue was $23.7 billion.", TABLE, "not in what the claim cites"),
     ("Revenue was $23 billion.", TABLE, "not in what the claim cites"),
     ("Revenue was $20 billion.", TABLE, "not in what the claim cites"),

@@ -76,6 +76,7 @@ def test_a_settings_file_with_every_key_means_what_it_did(monkeypatch):
     assert holds(json.loads(json.dumps(read, default=plain)), saved)
 
 
+@pytest.mark.slow
 def test_a_study_is_scored_again_with_no_new_answer(bedrock, cli, docs):
     shutil.copytree(FORMAT_1 / "study", "study")
     options = ["--docs", docs, "--out", "study", "--methods", "vmao", "--no-judge", "--json"]
