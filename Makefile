@@ -45,7 +45,7 @@ constraints: | $(UV) ## Pin again after a change of dependencies [ARGS=--upgrade
 	$(PIN) --python-version 3.12 deploy/requirements.in --output-file deploy/constraints.txt $(ARGS) >/dev/null
 
 $(UV):
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("vmao needs Python 3.11 or later: set PYTHON.")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("vmao needs Python 3.11 to 3.14: set PYTHON.")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
