@@ -11,6 +11,7 @@ from .plain import lines_of, numbered
 from .sections import Table, sections
 
 MOST_TEMPLATES = 200
+_COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 _TIME = re.compile(
     r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d)?(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
     r"|\d\d/[A-Z][a-z]{2}/\d{4}:\d\d:\d\d:\d\d(?: [+-]\d{4})?|\b[A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d"
@@ -22,16 +23,16 @@ _VARIABLE = re.compile(
 
 
 def read_log(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
-    lines = lines_of(data, settings)
+    lines = lines_of(_COLOUR.sub(b"", data), settings)
+    events = [" ".join(line[:500].split()) for line in lines]
     places: defaultdict[str, list[int]] = defaultdict(list)
-    for index, line in enumerate(lines):
-        if line.strip():
-            places[
-                _VARIABLE.sub(lambda match: match[1] or "<*>", _TIME.sub("", " ".join(line[:500].split()))).strip()
-            ].append(index)
+    for index, event in enumerate(events):
+        if event:
+            template = _VARIABLE.sub(lambda match: match[1] or "<*>", _TIME.sub("", event))
+            places[template.strip()].append(index)
 
     def when(index: int) -> str:
-        return time[0] if (time := _TIME.search(lines[index])) else f"line {index + 1}"
+        return time[0] if (time := _TIME.search(events[index])) else f"line {index + 1}"
 
     commonest = sorted(places.items(), key=lambda item: -len(item[1]))[:MOST_TEMPLATES]
     if commonest and len(commonest[0][1]) > 1:

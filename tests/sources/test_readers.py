@@ -254,3 +254,12 @@ def test_a_formula_that_was_saved_without_its_value_is_named():
     [cause] = read("a.xlsx", file.getvalue())[1]
 
     assert cause.startswith("some formulas (1) have no saved value")
+
+
+def test_a_log_gives_the_same_digest_with_colours_and_no_break_spaces():
+    log = "2025-03-01 10:00:01 ERROR job 17 failed\n2025-03-01 10:02:01 ERROR job 18 failed\n"
+    forms = (log, log.replace(" ", "\xa0"), log.replace("ERROR", "\x1b[1;31mERROR\x1b[0m"))
+
+    [digest] = {read("a.log", form)[0][0].text for form in forms}
+
+    assert digest.endswith("2 | ERROR job <*> failed | 2025-03-01 10:00:01 | 2025-03-01 10:02:01")
