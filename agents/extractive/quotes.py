@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ...grounding.figures import figures
 from ...grounding.periods import SPAN
 from ...schema.evidence import Evidence
 from ...sources.readers.sections import UNIT_LINE
@@ -67,7 +68,7 @@ def quotes(evidence: Evidence) -> Iterator[Quote]:
     for kind, text in _blocks(evidence.text):
         if stated := _unit(text):
             unit = stated
-        if kind != "row" and len(text) < 130 and SPAN.search(text) and not _CLOSED.search(text):
+        if _is_span(text):
             span = "" if kind in ("header", "cells") else text
             if span:
                 continue
@@ -156,6 +157,12 @@ def _sentences(evidence: Evidence, paragraph: str, caption: str) -> Iterator[Quo
         if whole and not table and 10 < len(sentence) <= LONGEST and not sentence.endswith((":", "?")):
             following = tuple(s for s in found[number:] if _CLOSED.search(s) and not s.endswith(":"))
             yield Quote(evidence, sentence, caption, years=about, following=following)
+
+
+def _is_span(text: str) -> bool:
+    """Whether it gives a table's span of time, as "13 Weeks Ended" does and a sentence about those weeks doesn't."""
+    rest, spans = SPAN.subn("", text)
+    return bool(spans) and len(text) < 130 and not _CLOSED.search(text) and not figures(rest)
 
 
 def _unit(text: str) -> str:

@@ -41,7 +41,7 @@ def read_word(data: bytes, name: str, settings: Settings) -> Contents:
     levels = {style.get(f"{_W}styleId"): _level(style) for part in parts("styles") for style in part.iter(f"{_W}style")}
     [document] = parts(r"document\d*")
     yield from sections(_blocks(document, levels))
-    targets = {link.get("Id"): link.get("Target") for part in parts(r"_rels/document[0-9]*", ".rels") for link in part}
+    targets = {link.get("Id"): link.get("Target") for part in parts(r"_rels/document\d*", ".rels") for link in part}
     unread = len(_kept(document, f"{_W}object"))
     for number, chart in enumerate(_kept(document, _CHART), 1):
         try:

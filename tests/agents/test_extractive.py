@@ -254,3 +254,9 @@ def test_a_row_keeps_its_span_of_time_and_a_quarter_does_not_answer_for_a_year(t
         f"{row} [{span} Ended June 1, June 2; 2024 2023; In thousands]"
     ]
     assert re.findall(r"> (\d+ Weeks) Ended", report.to_markdown()) == [span]
+
+
+def test_a_line_with_a_figure_for_a_span_of_time_is_a_quote_and_no_header():
+    line = "Sales rose 5% in the year ended June 2024"
+
+    assert [quote.text for quote in quotes(Evidence(source="a.md", text=f"- {line}"))] == [line]
