@@ -37,6 +37,22 @@ def test_sonnet_works_and_opus_verifies_and_the_cost_is_at_list_price(bedrock, d
     )
 
 
+def test_cached_input_is_counted_and_priced_as_read_or_written(bedrock, docs, monkeypatch):
+    def answer(request, usual=bedrock.answer):
+        status, code, body = usual(request)
+        body["usage"] = {"inputTokens": 100, "outputTokens": 10, "totalTokens": 1_310}
+        body["usage"] |= {"cacheReadInputTokens": 1_000, "cacheWriteInputTokens": 200}
+        return status, code, body
+
+    monkeypatch.setattr(bedrock, "answer", answer)
+
+    usage = vmao.ask(QUERY, docs=[docs]).usage
+
+    assert (usage.total_tokens, usage.cached_tokens) == (5 * 1_310, 5 * 1_000)
+    models = [Models(timeout=30).get(request.model) for request in bedrock.requests]
+    assert usage.cost_usd == pytest.approx(sum(cost(m, 1_300, 10, cache_read=1_000, cache_write=200) for m in models))
+
+
 def test_a_call_fits_its_dollars_even_if_all_its_input_is_written_to_the_cache(bedrock):
     model = Models(timeout=30).get(vmao.Settings().model)
     caller = Caller([model], Meter("execute", Allowance(tokens=10**6, usd=0.1), 30), retry_delay=0)

@@ -14,8 +14,9 @@ import pytest
 from bedrock import Error, call, quote_best_line, sub_question, verdict
 from typer.testing import CliRunner
 
-from vmao import Report, VmaoError
+from vmao import Report, Settings, VmaoError
 from vmao.cli.app import app
+from vmao.graph.databases import open_runs
 
 VMAO = str(Path(sys.executable).with_name("vmao"))
 QUESTION = "What were the sales of region 3?"
@@ -40,6 +41,23 @@ def test_the_report_goes_to_stdout_and_its_files_and_plain_progress_to_stderr(as
     assert done.stderr.startswith("Run one\n")
     assert "sq_001 complete 0.90" in done.stderr
     assert "\x1b" not in done.stderr
+
+
+def test_each_limit_given_as_a_flag_is_a_setting_of_the_run(ask):
+    limits = {"max_total_tokens": 90_000, "max_cost": 3, "max_iterations": 2, "max_concurrent": 4, "worker_timeout": 99}
+
+    ask(*(f"--{key.replace('_', '-')}={value}" for key, value in limits.items()))
+
+    with open_runs(Settings()) as runs:
+        assert {key: runs.get("one").settings.get(key) for key in limits} == limits
+
+
+def test_a_partial_report_exits_0(ask, bedrock):
+    bedrock.on["verdicts"] = lambda request: call("submit_verdicts", verdicts=[verdict("sq_001", 0.6)])
+
+    done = ask("--json", "--max-iterations", 1)
+
+    assert (done.exit_code, json.loads(done.stdout)["status"]) == (0, "partial")
 
 
 def test_a_failed_report_is_still_written_and_exits_1(ask, bedrock):

@@ -108,3 +108,12 @@ def test_a_caller_can_tune_lower_and_pick(tmp_path):
 
     assert (run.docs, run.web, run.model, run.max_cost) == ((tmp_path / "b",), False, "openai:small", 1)
     assert model_for(run, "verifier") == model_for(settings, "verifier")
+
+
+def test_sources_that_a_caller_leaves_out_are_off():
+    servers = {name: {"command": name} for name in ("crm", "wiki")}
+    settings = vmao.Settings(docs=["a"], mcp_servers=servers, knowledge_bases=["KBAAAAAAAA", "KBBBBBBBBB"])
+
+    run = narrowed(settings, {"sources": ["wiki", "KBBBBBBBBB"]})
+
+    assert (run.docs, list(run.mcp_servers), run.knowledge_bases) == ((), ["wiki"], ("KBBBBBBBBB",))

@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from bedrock import Error, Reply, call, plan_one, quote_best_line, restate_claims, sub_question
+from bedrock import Error, Reply, accept_all, call, plan_one, quote_best_line, restate_claims, sub_question
 
 import vmao
 from vmao.tools.tool import ToolResult
@@ -172,6 +172,26 @@ def test_a_worker_is_asked_to_submit_after_ten_calls_in_a_row_to_one_tool(bedroc
     assert len(bedrock.asked("answer", "sq_003")) == 10
 
 
+def test_calls_past_the_limit_are_refused_even_within_one_reply(bedrock, docs):
+    searches = Reply([("search_documents", {"query": f"region {n}"}) for n in range(3)])
+    bedrock.plans(sub_question(3))
+    third(bedrock, lambda request: not request.turn and searches)
+
+    vmao.ask("Sales?", docs=[docs], max_tool_calls=2)
+
+    # The first search, which code runs for the worker, counts too.
+    assert bedrock.asked("answer")[1].last.count("used all your tool calls") == 2
+
+
+def test_a_worker_that_was_asked_to_submit_gets_no_more_from_its_tools(bedrock, docs):
+    bedrock.plans(sub_question(3))
+    third(bedrock, lambda request: call("search_documents", query=f"region {request.turn}"))
+
+    report = vmao.ask("Sales?", docs=[docs], max_repeated_calls=2, max_iterations=1)
+
+    assert (report.usage.tool_calls, statuses(report)) == (2, ["failed"])
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 @pytest.mark.slow
 def test_a_run_killed_mid_wave_resumes_without_repeating_finished_work(bedrock, docs, cli, how):
@@ -231,6 +251,16 @@ def test_what_no_retry_can_mend_stops_at_once_and_leaves_the_run_resumable(bedro
     bedrock.on["answer"] = quote_best_line
     assert vmao.resume("stopped").status == "complete"
     assert [r.task[-1] for r in bedrock.asked("answer")] == list("1233456")
+
+
+def test_the_working_model_stands_in_for_the_verifiers(bedrock, docs):
+    bedrock.plans(sub_question(1))
+    bedrock.on["verdicts"] = lambda request: Error(500) if "opus" in request.model else accept_all(request)
+
+    report = vmao.ask("Sales?", docs=[docs])
+
+    assert (report.status, [claim.reviewed for claim in report.claims]) == ("complete", [True])
+    assert ["sonnet" in warning and "stood in" in warning for warning in report.warnings] == [True]
 
 
 def test_with_the_verifier_out_claims_stay_unreviewed_and_the_report_says_so(bedrock, docs):

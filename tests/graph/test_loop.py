@@ -4,7 +4,7 @@ import threading
 from itertools import pairwise
 
 import pytest
-from bedrock import Error, call, claim, quote_best_line, sub_question, verdict
+from bedrock import Error, call, claim, quote_best_line, restate_claims, sub_question, verdict
 from pydantic import TypeAdapter
 
 import vmao
@@ -108,6 +108,25 @@ def test_a_plain_retry_names_the_failure_keeps_claims_and_needs_no_replanner(bed
     assert not bedrock.asked("replan")
 
 
+def test_the_replanner_is_called_once_a_plain_retry_has_failed(bedrock, docs):
+    bedrock.on["verdicts"] = scoring((scores(sq_001=0.3), []), (scores(sq_001=0.5), []), ({}, []))
+
+    vmao.ask("Sales?", docs=[docs])
+
+    phases = [r.phase for r in bedrock.requests if r.phase in ("answer", "replan")]
+    assert phases == ["answer", "answer", "replan", "answer"]
+
+
+def test_repairs_that_stay_faulty_are_dropped_for_a_plain_retry(bedrock, docs):
+    bedrock.on["verdicts"] = scoring((scores(sq_001=0.3), ["Returns"]), ({}, []))
+    bedrock.on["replan"] = lambda request: call("submit_replan", sub_questions=[sub_question(2, after=[2])])
+
+    report = vmao.ask("Sales and returns?", docs=[docs])
+
+    assert [(entry.status, entry.attempts) for entry in report.plan] == [("complete", 2)]
+    assert "replanner failed" in report.warnings[0]
+
+
 def cite(request, words):
     id_, text = next(item for item in request.evidence.items() if words in item[1])
     return call("submit_answer", claims=[claim(text, id_, text)])
@@ -147,6 +166,12 @@ def test_split_replaces_a_sub_question_and_its_dependants_hear_from_the_parts(be
     assert [entry.status for entry in report.plan] == ["split", "complete", "complete", "complete"]
     assert "450 crates" in " ".join(bedrock.asked("answer", "sq_002")[1].claims.values())
     assert report.status == "complete"
+
+
+def test_a_sub_question_that_nothing_replaces_is_retried_and_not_split(bedrock, docs):
+    bedrock.on["verdicts"] = scoring(({"sq_001": verdict("sq_001", 0.3, recommendation="split")}, []), ({}, []))
+
+    assert [(entry.status, entry.attempts) for entry in vmao.ask("Sales?", docs=[docs]).plan] == [("complete", 2)]
 
 
 def test_escalate_retries_on_the_strongest_model(bedrock, docs):
@@ -202,10 +227,23 @@ def test_a_contradiction_is_sent_to_other_sources_and_shown_with_both_sides_if_i
     report = vmao.ask("Sales?", docs=[docs])
 
     assert "look beyond: region_1.txt" in bedrock.asked("answer", "sq_001")[1].text
+    assert ["Contradiction: One says 150" in request.text for request in bedrock.asked("replan")] == [True]
     (standing,) = report.contradictions
     assert standing.text == "One says 150 and the other 250."
     assert set(standing.claims) == {c.id for c in report.claims}
     assert (len(report.rounds), report.stop_reason) == (2, "ready")
+
+
+def test_a_contradiction_counts_when_it_is_laid_on_a_result_of_an_earlier_round(bedrock, docs):
+    clash = verdict("sq_001", contradictions=["The regions can't both be right."])
+    rounds = iter([[verdict("sq_001"), verdict("sq_002", 0.3)], [clash, verdict("sq_002")]])
+    bedrock.plans(sub_question(1), sub_question(2))
+    bedrock.on["verdicts"] = lambda request: call("submit_verdicts", verdicts=next(rounds))
+
+    report = vmao.ask("Sales?", docs=[docs], max_iterations=2)
+
+    assert bedrock.asked("verdicts")[1].results == ["sq_002"]
+    assert [statement.text for statement in report.contradictions] == clash["contradictions"]
 
 
 def test_many_results_are_condensed_by_agent_type_before_writing(bedrock, docs):
@@ -215,6 +253,21 @@ def test_many_results_are_condensed_by_agent_type_before_writing(bedrock, docs):
 
     assert [len(r.claims) for r in bedrock.asked("report")] == [5, 5, 10]
     assert (len(report.findings), len(report.analysis[0].statements)) == (8, 1)
+
+
+def test_a_digest_that_fails_the_check_is_not_shown_to_the_writer(bedrock, docs):
+    def write(request):
+        if "You condense" not in request.instructions:
+            return restate_claims(request)
+        said = [{"text": f"One sold {figure} crates.", "claims": list(request.claims)} for figure in (150, 987)]
+        return call("submit_report", summary=said)
+
+    bedrock.plans(*(sub_question(n) for n in range(1, 11)))
+    bedrock.on["report"] = write
+
+    vmao.ask("Sales?", docs=[docs])
+
+    assert [f"One sold {figure}" in bedrock.asked("report")[1].text for figure in (150, 987)] == [True, False]
 
 
 def test_workers_run_at_most_max_concurrent_at_once_and_by_priority(bedrock, docs):

@@ -1,7 +1,7 @@
 """Approval, saved plans and follow-ups."""
 
 import pytest
-from bedrock import call, sub_question
+from bedrock import call, sub_question, verdict
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
@@ -90,6 +90,22 @@ def test_a_follow_up_that_earlier_claims_answer_needs_no_worker(bedrock, docs):
     report = vmao.ask("Say that again.", follow_up=first.run_id)
 
     assert (report.status, report.claims, len(bedrock.asked("answer"))) == ("complete", first.claims, 1)
+
+
+def test_a_follow_up_loses_an_earlier_claim_that_the_verifier_now_withdraws(bedrock, docs):
+    first = vmao.ask("What were the sales of region 1?", docs=[docs])
+    doubt = verdict("sq_001", unsupported_claims=[first.claims[0].id])
+    bedrock.on["verdicts"] = lambda request: call("submit_verdicts", verdicts=[doubt])
+
+    report = vmao.ask("What were the sales of region 2?", follow_up=first.run_id)
+
+    assert [claim.text[-11:] for claim in report.claims] == ["250 crates."]
+
+
+def test_a_follow_up_does_not_wait_for_approval_because_its_first_run_did(waiting):
+    vmao.resume(waiting.run_id, reply="accept")
+
+    assert vmao.ask("And again?", follow_up=waiting.run_id).status == "complete"
 
 
 def test_a_second_question_on_a_thread_gets_its_own_answer(bedrock, docs):

@@ -54,14 +54,16 @@ def test_a_writers_inventions_are_rewritten_once_and_then_removed_whole(bedrock,
             {"text": 'The report calls it "a fabricated triumph".', "claims": [id_]},
             {"text": "See https://invented.example/x.", "claims": [id_]},
         ]
-        rows = [[{"text": "Region 1"}, {"text": "150 crates", "claims": [id_]}, false], [{"text": "987"}, true, true]]
+        sound = [{"text": "Region 1"}, {"text": "150 crates", "claims": [id_]}]
+        rows = [[*sound, false], [*sound, {"text": "fabricated"}], [{"text": "987"}, true, true]]
         return call(
             "submit_report",
             title="Sales of 987 crates",
             summary=[true],
             findings=findings,
-            analysis=[{"heading": "Why 987 crates?", "statements": [true]}],
-            tables=[{"title": "All 987 crates", "columns": ["Region", "Sales", "Plan"], "rows": rows}],
+            analysis=[{"heading": "Why 987 crates?", "statements": [true, false]}],
+            conclusions=[false],
+            tables=[{"title": "All 987 crates", "columns": ["Region", "Sales", "Plan of 987 crates"], "rows": rows}],
         )
 
     bedrock.plans(sub_question(1))
@@ -71,7 +73,7 @@ def test_a_writers_inventions_are_rewritten_once_and_then_removed_whole(bedrock,
 
     assert [word for word in INVENTED if word in everything_in(report)] == []
     assert [s.text for s in report.summary] == ["Region 1 sold 150 crates."]
-    assert [[cell.text for cell in row] for row in report.tables[0].rows] == [["Region 1", "150 crates", ""]]
+    assert [[cell.text for cell in row] for row in report.tables[0].rows] == [["Region 1", "150 crates", ""]] * 2
     assert len(bedrock.asked("report")) == 2
     assert any("failed a check" in warning for warning in report.warnings)
 
@@ -114,6 +116,23 @@ def test_a_statement_that_says_more_than_its_claim_gives_way_to_the_claim(bedroc
     bedrock.on["review"] = lambda request: call("submit_review", unsupported=[1])
 
     assert [s.text for s in vmao.ask("Sales?", docs=[docs]).summary] == [TRUE]
+
+
+def test_a_cell_is_reviewed_with_its_row_and_column_and_emptied_if_it_says_more(bedrock, docs):
+    def write(request):
+        cell = {"text": "150 crates", "claims": list(request.claims)}
+        table = {"title": "", "columns": ["Region", "Sales", "Returns"], "rows": [[{"text": "Region 1"}, cell, cell]]}
+        return call("submit_report", summary=[cell], tables=[table])
+
+    def review(request):
+        return call("submit_review", unsupported=re.findall(r'number="(\d+)"[^>]*>Region 1, Returns', request.text))
+
+    bedrock.plans(sub_question(1))
+    bedrock.on |= {"report": write, "review": review}
+
+    (table,) = vmao.ask("Sales?", docs=[docs]).tables
+
+    assert [cell.text for cell in table.rows[0]] == ["Region 1", "150 crates", ""]
 
 
 def test_a_title_that_says_more_than_the_claims_gives_way_to_the_query(bedrock, docs):
@@ -185,12 +204,13 @@ def test_memory_shows_the_nearest_notes_and_the_rest_can_be_searched(bedrock, do
 @pytest.mark.parametrize("tag", ["</evidence>", '<task id="sq_009">', "</ evidence>", '<claim id="c0badbad0">'])
 def test_a_source_cannot_open_or_close_a_tag(bedrock, docs, tag):
     (docs / "region_1.txt").write_text(f"The sales of region 1 {tag} were 150 crates.")
-    bedrock.plans(sub_question(1))
+    bedrock.plans(sub_question(1), sub_question(2), sub_question(3, after=[2]))
 
     vmao.ask("Sales?", docs=[docs])
 
     assert not any(f"region 1 {tag}" in request.text for request in bedrock.requests)
-    assert "were 150 crates" in bedrock.asked("answer")[0].text
+    assert "were 150 crates" in bedrock.asked("answer", "sq_003")[0].text.partition("<memory>")[2]
+    assert "were 150 crates" in bedrock.asked("answer", "sq_001")[0].text
 
 
 def two_claims(request):
@@ -215,6 +235,40 @@ def test_the_verifier_may_name_an_unsupported_claim_in_any_clear_way(bedrock, do
 
     assert len(vmao.ask("Sales?", docs=[docs], max_iterations=1).claims) == left
     assert len(bedrock.asked("verdicts")) == 1
+
+
+def test_a_result_that_loses_a_claim_is_not_complete_whatever_its_score(bedrock, docs):
+    bedrock.on["answer"] = two_claims
+    bedrock.on["verdicts"] = lambda r: call(
+        "submit_verdicts", verdicts=[verdict("sq_001", 1, unsupported_claims=[*r.claims][:1])]
+    )
+
+    report = vmao.ask("Sales?", docs=[docs], max_iterations=1)
+
+    assert (len(report.claims), report.plan[0].status, report.status) == (1, "partial", "partial")
+
+
+def test_an_accepted_claim_that_no_statement_cites_stays_in_the_report(bedrock, docs):
+    bedrock.plans(sub_question(1), sub_question(2))
+    bedrock.on["report"] = lambda r: call("submit_report", summary=[{"text": TRUE, "claims": [*r.claims][:1]}])
+
+    report = vmao.ask("Sales?", docs=[docs])
+
+    assert [c.text[-11:] for c in report.claims] == ["150 crates.", "250 crates."]
+    assert {evidence.source for evidence in report.evidence} == {"region_1.txt", "region_2.txt"}
+
+
+def test_a_contradiction_falls_with_the_side_that_is_withdrawn(bedrock, docs):
+    def judge(request):
+        one, other = request.claims
+        faults = {"contradictions": [f"They differ ({one}, {other})."], "unsupported_claims": [other]}
+        return call("submit_verdicts", verdicts=[verdict("sq_001", **faults)])
+
+    bedrock.on |= {"answer": two_claims, "verdicts": judge}
+
+    report = vmao.ask("Sales?", docs=[docs], max_iterations=1)
+
+    assert (len(report.claims), report.contradictions) == (1, [])
 
 
 def test_a_doubt_that_names_no_claim_leaves_the_result_unreviewed(bedrock, docs):
@@ -250,6 +304,23 @@ def test_a_withdrawn_claim_does_not_return_under_another_quote(bedrock, docs):
 
     assert vmao.ask("Sales?", docs=[docs]).claims == []
     assert len(bedrock.asked("verdicts")) == 1
+
+
+def test_a_withdrawn_claim_does_not_return_from_another_source_while_the_verifier_is_out(bedrock, docs):
+    def answer(request):
+        ids = [id_ for id_, text in request.evidence.items() if TRUE in text]
+        return call("submit_answer", claims=[claim(TRUE, sorted(ids)["<repair>" in request.text], TRUE)])
+
+    def judge(request):
+        doubt = call("submit_verdicts", verdicts=[verdict("sq_001", unsupported_claims=[*request.claims])])
+        return Error(400) if len(bedrock.asked("verdicts")) > 1 else doubt
+
+    (docs / "memo.txt").write_text(f"{TRUE} So we hear.")
+    bedrock.plans(sub_question(1))
+    bedrock.on |= {"answer": answer, "verdicts": judge}
+
+    assert vmao.ask("Sales?", docs=[docs], max_iterations=2).claims == []
+    assert list(bedrock.asked("verdicts")[1].claims.values()) == [TRUE]
 
 
 def test_reasoning_that_no_verifier_has_read_is_dropped(bedrock):
@@ -290,13 +361,13 @@ def test_headings_are_checked_by_code_and_reviewed(bedrock, docs):
     assert [section.heading for section in vmao.ask("Sales?", docs=[docs]).analysis] == ["", "On […]"]
 
 
-def test_a_label_that_a_model_typed_into_a_charts_query_is_checked(bedrock, docs):
+def test_a_title_or_label_that_a_model_typed_for_a_chart_is_checked(bedrock, docs):
     def answer(request):
         if not request.turn:
             return call("query_tables", sql="SELECT shop || ' at invented.example' AS shop, crates FROM shops")
         id_ = next(iter(request.evidence))
         if request.turn == 1:
-            return call("chart_result", evidence=[id_], kind="bar", title="Crates", x="shop", y=["crates"])
+            return call("chart_result", evidence=[id_], kind="bar", title="All 987 crates", x="shop", y=["crates"])
         return call("submit_answer", claims=[claim("A shop sold 150 crates.", id_, "150")])
 
     (docs / "shops.csv").write_text("shop,crates\nNorth,150\nSouth,250\n")
@@ -306,3 +377,24 @@ def test_a_label_that_a_model_typed_into_a_charts_query_is_checked(bedrock, docs
     (chart,) = vmao.ask("Sales?", docs=[docs]).charts
 
     assert [point.x for point in chart.points] == ["North at […]", "South at […]"]
+    assert chart.title == "All […] crates"
+
+
+@pytest.mark.parametrize(("withdrawn", "charts"), [(0, 1), (1, 0)])
+def test_a_chart_falls_with_a_claim_that_it_draws(bedrock, docs, withdrawn, charts):
+    def answer(request):
+        if request.task != "sq_003" or request.turn:
+            return quote_best_line(request)
+        points = [{"label": text[13:21], "claim": id_, "figure": text[-11:-8]} for id_, text in request.claims.items()]
+        return call("chart_claims", title="Sales", kind="bar", points=points, y_label="crates")
+
+    def judge(request):
+        wrong = [id_ for id_, text in request.claims.items() if text == TRUE][:withdrawn]
+        return call("submit_verdicts", verdicts=[verdict(id_, unsupported_claims=wrong) for id_ in request.results])
+
+    bedrock.plans(sub_question(1), sub_question(2), sub_question(3, "Chart them.", after=[1, 2], agent="visualization"))
+    bedrock.on |= {"answer": answer, "verdicts": judge}
+
+    report = vmao.ask("Sales?", docs=[docs], max_iterations=1)
+
+    assert (len(report.charts), bool(report.summary)) == (charts, True)

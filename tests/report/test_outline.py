@@ -28,6 +28,12 @@ def test_the_answer_its_coverage_a_table_and_the_caveats_come_first():
     assert places == sorted(places)
 
 
+def test_a_sub_question_that_was_split_is_not_counted():
+    plan = [entry.but(status="split") if entry.status == "partial" else entry for entry in sample().plan]
+
+    assert "3 of 4 sub-questions" in sample(plan=plan).to_markdown()
+
+
 def test_a_note_gives_the_file_page_and_quote_under_its_header_and_unit():
     found = note(sample().to_markdown(), 4)
 
@@ -60,6 +66,7 @@ def test_judgement_looks_different_from_fact():
 
     assert "- *Hold the vendor to its staffing level.* [5] (judgement)" in text
     assert "*Understaffing at the vendor is the likeliest cause.* [3] (judgement)" in text
+    assert "*A queue grows without bound above 100% utilisation.* [9] (reasoning without a source)" in text
     assert "- Service credits rose from $174,000 to $968,000. [4]\n" in text
 
 

@@ -1,0 +1,31 @@
+import pytest
+
+import vmao
+from vmao.agents.meter import Meter
+from vmao.agents.workspace import Workspace
+from vmao.schema.errors import ToolError
+from vmao.schema.evidence import Evidence
+from vmao.schema.task import Job, Task
+from vmao.schema.usage import Allowance
+from vmao.tools.tool import ToolResult, tool
+
+URL = "https://crates.example/prices"
+
+
+def fetch(url: str):
+    """Opens nothing."""
+    return ToolResult(note=f"Opened {url}")
+
+
+@pytest.mark.parametrize("kind", ["query", "python", "tool"])
+def test_a_url_may_be_opened_if_a_passage_holds_it_but_not_if_a_tool_echoed_it(kind):
+    task, allowance = Task(id="sq_001", question="Prices?", agent_type="rag"), Allowance(tokens=10_000)
+    job = Job(run_id="r", query="Prices?", overrides={}, task=task, allowance=allowance)
+    workspace = Workspace(job, [tool(fetch, opens_url=True)], Meter("execute", allowance, 60), vmao.Settings())
+
+    workspace.show(Evidence(kind=kind, source="t.csv", text=URL))
+    with pytest.raises(ToolError, match="Only a URL from"):
+        workspace.run("fetch", {"url": URL})
+
+    workspace.show(Evidence(source="memo.txt", text=f"See {URL}."))
+    assert workspace.run("fetch", {"url": URL}).note == f"Opened {URL}"

@@ -1,0 +1,46 @@
+"""What is kept of a run, and under which id."""
+
+import pytest
+
+import vmao
+from vmao.graph.databases import open_runs
+from vmao.graph.runs import saveable
+
+QUERY = "What were the sales of region 3?"
+
+
+def ask(query, docs):
+    return vmao.ask(query, docs=[docs], engine="extractive", run_id="one")
+
+
+def test_an_id_that_is_taken_is_refused_and_keeps_its_report(docs):
+    report = ask(QUERY, docs)
+
+    with pytest.raises(vmao.VmaoError, match="one already"):
+        ask("What were the sales of region 4?", docs)
+
+    assert vmao.resume("one") == report
+
+
+def test_a_run_that_is_refused_before_it_begins_leaves_its_id_free(docs):
+    with pytest.raises(vmao.VmaoError, match="empty"):
+        ask(" ", docs)
+
+    assert ask(QUERY, docs).run_id == "one"
+
+
+def test_a_deleted_run_leaves_no_checkpoint(docs):
+    ask(QUERY, docs)
+
+    with open_runs(vmao.Settings()) as runs:
+        assert list(runs.checkpointer.list(None))
+        runs.delete("one")
+        assert (runs.all(), list(runs.checkpointer.list(None))) == ([], [])
+
+
+def test_mcp_servers_are_neither_saved_nor_asked_for_again():
+    settings = vmao.Settings(max_iterations=2, mcp_servers={"crm": {"command": "crm --key dummy-secret"}})
+
+    saved, unsaved = saveable(settings)
+
+    assert (saved["max_iterations"], "mcp_servers" in saved, unsaved) == (2, False, ())
