@@ -81,7 +81,8 @@ def _contradicted(task: Task, verdict: Verdict | None) -> Task:
     """An unchanged result keeps its scores, but a newer one may have been found to contradict it."""
     if task.verdict is None or verdict is None or not verdict.contradictions:
         return task
-    return task.but(verdict=task.verdict.but(contradictions=verdict.contradictions))
+    standing = tuple(dict.fromkeys((*task.contradictions, *verdict.contradictions)))
+    return task.but(verdict=task.verdict.but(contradictions=standing))
 
 
 def _doubted(tasks: Collection[Task]) -> dict[str, str]:

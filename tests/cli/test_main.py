@@ -60,7 +60,7 @@ def test_nothing_tells_the_user_to_install_vmao_by_name(repository):
 
 
 def test_ctrl_c_while_the_program_is_still_loading_leaves_no_traceback(cli, tmp_path, monkeypatch):
-    Path("typer.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
+    Path("typer.py").write_text("raise KeyboardInterrupt")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
     done = cli("runs")

@@ -349,3 +349,14 @@ def test_a_run_with_no_sources_says_so_before_anything_is_spent(bedrock):
     first = next(event for event in events if event["type"] in ("warning", "spent"))
     assert first["message"] == report.warnings[0]
     assert "give --docs" in report.warnings[0]
+
+
+def test_a_new_contradiction_of_an_earlier_result_does_not_hide_one_that_stands(bedrock, docs):
+    first, second = (verdict("sq_001", contradictions=[text]) for text in ("First clash.", "Second clash."))
+    rounds = iter([[first, verdict("sq_002", 0.2)], [first, verdict("sq_002", 0.45)], [second, verdict("sq_002")]])
+    bedrock.plans(sub_question(1), sub_question(2))
+    bedrock.on["verdicts"] = lambda request: call("submit_verdicts", verdicts=next(rounds))
+
+    report = vmao.ask("Sales?", docs=[docs])
+
+    assert [standing.text for standing in report.contradictions] == ["First clash.", "Second clash."]
