@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from bedrock import Error, Reply, accept_all, call, plan_one, quote_best_line, restate_claims, sub_question
+from mcp_servers import reserved_port
 
 import vmao
 from vmao.tools.tool import ToolResult
@@ -323,3 +324,13 @@ def test_a_fallback_that_is_refused_costs_one_sub_question_and_not_the_run(bedro
     report = vmao.ask("Sales?", docs=[docs])
 
     assert (statuses(report), "was refused" in report.gaps[0]) == (ALL_BUT_THE_THIRD, True)
+
+
+def test_an_endpoint_that_cannot_be_reached_stops_the_run_and_names_the_region(bedrock, docs, monkeypatch):
+    with reserved_port() as port:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", f"http://127.0.0.1:{port}")
+        with pytest.raises(vmao.VmaoError, match=r"can't be reached.*AWS_REGION"):
+            vmao.ask("Sales?", docs=[docs], run_id="away")
+    monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", bedrock.url)
+
+    assert vmao.resume("away").status == "complete"

@@ -216,3 +216,19 @@ def test_an_argument_that_is_not_text_is_an_error():
 )
 def test_a_year_after_to_and_from_may_date_either_figure(claim, ok):
     assert vmao.check_claim(claim, "Fiscal 2023 2022\nMargin 8.5% 8.8%").ok is ok
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Year Sales\n2023 $ 410\n2022 $ 370",
+        "June 30,\n2023\nJune 30,\n2022\nSales 410 370",
+        "Note 2023 2022\nSales 14 410 370",
+        "2023 2022 Change\nSales 410 370 40",
+        "2023 | 2022\nSales | 410 | 370",
+    ],
+    ids=["years as rows", "stacked dates", "a column of notes", "a column of changes", "no cell over the labels"],
+)
+def test_a_figure_must_be_its_years_in_each_layout_of_a_table(table):
+    assert vmao.check_claim("Sales were 410 in 2023.", table).ok
+    assert "for 2022, not 2023" in vmao.check_claim("Sales were 370 in 2023.", table).reason
