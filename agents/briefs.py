@@ -52,7 +52,7 @@ def verifier_prompt(state: State, tasks: Sequence[Task], threshold: float) -> Pr
     others += [(REUSED, tuple(state.reused))] if state.reused else []
     fresh = [claim for task in tasks for claim in task.claims if not claim.reviewed]
     kept = _background(fresh, [claim for _, claims in others for claim in claims], state)
-    last = state.rounds[-1] if state.rounds else None
+    last = state.last_round
     return render(
         "verifier",
         query=state.turn.query,

@@ -61,13 +61,12 @@ class Judge:
 
 def _blind(question: Question, report: Report) -> Prompt:
     """Headings, warnings, review marks, the plan and the usage would all give the method away."""
-    evidence = {item.id: item for item in report.evidence}
     known = by_id(report.evidence, report.claims)
     numbers: dict[str, int] = {}
 
     def sources(statement: Statement) -> list[int]:
         citations = [citation for item in behind(statement.claims, known) for citation in cited_by(item)]
-        quoted = [_source(evidence[c.id], c.quote) for c in citations if c.id in evidence]
+        quoted = [_source(item, c.quote) for c in citations if isinstance(item := known.get(c.id), Evidence)]
         return sorted({numbers.setdefault(text, len(numbers) + 1) for text in quoted})
 
     told = [(f"{label}: {s.text}" if label else s.text, sources(s)) for s, label in statements(report)]

@@ -65,7 +65,7 @@ def status_of(task: Task, settings: Settings) -> Status:
 
 def _uncovered(judged: Verdicts, state: State) -> tuple[str, ...]:
     """The verifier's silence clears earlier aspects only if it has judged a sub-question that was added since."""
-    last = state.rounds[-1] if state.rounds else None
+    last = state.last_round
     return judged.uncovered_aspects or (last.uncovered_aspects if last and not (last.added and judged.verdicts) else ())
 
 

@@ -13,7 +13,7 @@ from ..sources.documents.library import Library
 
 
 class Files:
-    """The files behind a report's evidence. Only those are opened, and each once."""
+    """Opens only the files that evidence names, and each once."""
 
     def __init__(self, settings: Settings, docs: Sequence[Path]) -> None:
         self._settings, self._docs = settings, docs

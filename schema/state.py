@@ -99,6 +99,10 @@ class State(Input, Output):
         return {**self.evidence, **self.claims}
 
     @property
+    def last_round(self) -> Round | None:
+        return self.rounds[-1] if self.rounds else None
+
+    @property
     def live(self) -> list[Task]:
         """The tasks that count towards completeness."""
         return [task for task in self.tasks.values() if task.status != "split"]

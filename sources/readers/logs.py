@@ -24,15 +24,14 @@ _VARIABLE = re.compile(
 
 def read_log(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
     lines = lines_of(_COLOUR.sub(b"", data), settings)
-    events = [" ".join(line[:500].split()) for line in lines]
     places: defaultdict[str, list[int]] = defaultdict(list)
-    for index, event in enumerate(events):
+    for index, event in enumerate(map(_event, lines)):
         if event:
             template = _VARIABLE.sub(lambda match: match[1] or "<*>", _TIME.sub("", event))
             places[template.strip()].append(index)
 
     def when(index: int) -> str:
-        return time[0] if (time := _TIME.search(events[index])) else f"line {index + 1}"
+        return time[0] if (time := _TIME.search(_event(lines[index]))) else f"line {index + 1}"
 
     commonest = sorted(places.items(), key=lambda item: -len(item[1]))[:MOST_TEMPLATES]
     if commonest and len(commonest[0][1]) > 1:
@@ -41,3 +40,7 @@ def read_log(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
         table = Table(["count | template | first | last"], rows)
         yield from sections([summary, table], title="Counted by vmao from the log's lines", place="digest")
     yield from numbered(lines)
+
+
+def _event(line: str) -> str:
+    return " ".join(line[:500].split())
