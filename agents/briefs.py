@@ -14,7 +14,7 @@ from ..schema.evidence import ID, Claim, Evidence, lineage
 from ..schema.state import State
 from ..schema.task import Task
 from ..tools.tool import tool
-from .nearness import overlap
+from .similarity import overlap
 from .workspace import Workspace
 
 REUSED = "Found for an earlier query"

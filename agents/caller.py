@@ -15,7 +15,7 @@ from ..schema.errors import AccessError, ModelFailure
 from ..schema.record import Json
 from ..schema.usage import Usage
 from .conversation import Conversation, size_of
-from .faults import Fault, Kind, diagnose, fault_in, stop_reason
+from .failures import CallFailure, Kind, diagnose, failure_in, stop_reason
 from .meter import Meter
 from .models import Model
 from .pace import WIDEST
@@ -50,7 +50,7 @@ class Caller:
     transcript: Transcript | None = None
     hurried: bool = False
     """Whether to ask for the least thinking, as after a reply that ran out of tokens."""
-    _faults: list[tuple[Model, Fault]] = field(default_factory=list[tuple[Model, Fault]], init=False)
+    _faults: list[tuple[Model, CallFailure]] = field(default_factory=list[tuple[Model, CallFailure]], init=False)
     _speaker: Model | None = field(default=None, init=False)
 
     def room(self, tokens_in: int, model: Model | None = None) -> int:
@@ -73,7 +73,7 @@ class Caller:
         """
         self._faults = [(model, fault) for model, fault in self._faults if fault.kind in _LASTING]
         retrying = Retrying(
-            retry=retry_if_exception_type(Fault),
+            retry=retry_if_exception_type(CallFailure),
             stop=lambda _: not self._worth_asking(),
             wait=self._pause,
             sleep=self._sleep,
@@ -94,7 +94,7 @@ class Caller:
             conversation.drop_thinking()  # One provider can't read another's.
         try:
             reply = self._once(model, conversation, most, cache)
-        except Fault as fault:
+        except CallFailure as fault:
             logger.info("%s: %s", self.meter.phase, fault)
             if fault.kind == "throttled":
                 model.pace.slow_down(fault, self.retry_delay)
@@ -128,7 +128,7 @@ class Caller:
     def _sleep(self, seconds: float) -> None:
         self.meter.in_time(partial(time.sleep, seconds))
 
-    def _latest(self) -> dict[Model, Fault]:
+    def _latest(self) -> dict[Model, CallFailure]:
         """Each model's last fault in this call, or else the throttle for which it was passed over."""
         jams = {model: model.pace.throttle for model in self.models if model.pace.jammed and model.pace.throttle}
         return jams | dict(self._faults)
@@ -166,7 +166,7 @@ class Caller:
         )
         if reply.usage_metadata:
             conversation.calibrate(reply.usage_metadata["input_tokens"], expected)
-        if fault := fault_in(reply, model.name):
+        if fault := failure_in(reply, model.name):
             raise fault
         return reply
 

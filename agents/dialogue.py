@@ -16,7 +16,7 @@ from ..schema.record import Json
 from ..schema.submissions import Submission
 from .caller import LEAST_OUTPUT, Caller
 from .conversation import CUT, Conversation, size_of
-from .faults import cut_off
+from .failures import cut_off
 from .tool_schemas import plain_object
 from .workspace import Workspace
 

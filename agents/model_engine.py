@@ -12,7 +12,7 @@ from typing import TypeVar
 from ..config.models import Role
 from ..config.settings import Settings
 from ..config.terms import terms_in
-from ..grounding.prose import statement_fault
+from ..grounding.prose import statement_problem
 from ..prompts import Prompt, render
 from ..schema.errors import ModelFailure, SettingsError
 from ..schema.evidence import Claim, Statement, claims_named
@@ -212,7 +212,7 @@ class ModelEngine:
         digest: list[Statement] = []
         for batch, draft in zip(parts, self._side_by_side(condense, parts, meter, 0.5), strict=True):
             said = (*draft.summary, *draft.findings) if isinstance(draft, Draft) else ()
-            sound = [s for s in said if not statement_fault(s, state.claims, query=state.turn.query)]
+            sound = [s for s in said if not statement_problem(s, state.claims, query=state.turn.query)]
             cited = {id_ for statement in sound for id_ in statement.claims}
             topics += [
                 (name, [c for c in claims if c.id in cited] or claims[: 1 if sound else None]) for name, claims in batch

@@ -4,7 +4,7 @@ import threading
 from math import inf
 from time import monotonic
 
-from .faults import Fault
+from .failures import CallFailure
 
 QUOTA_SECONDS = 60
 """Providers refill their quotas by the minute."""
@@ -16,7 +16,7 @@ class Pace:
     """Calls go freely until one is throttled. Each throttle doubles the gap between them, and a reply halves it."""
 
     def __init__(self) -> None:
-        self.throttle: Fault | None = None
+        self.throttle: CallFailure | None = None
         """The last that was seen."""
         self._lock = threading.Lock()
         self._gap = self._next = self._last = 0.0
@@ -32,7 +32,7 @@ class Pace:
             self._next = now + self._gap
             return 0
 
-    def slow_down(self, throttle: Fault, first_delay: float) -> None:
+    def slow_down(self, throttle: CallFailure, first_delay: float) -> None:
         with self._lock:
             self.throttle, self._last, least = throttle, monotonic(), max(first_delay, 0.01)
             self._unanswered_since = min(self._unanswered_since, self._last)

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from ..schema.evidence import Evidence, derived
 from ..sources.cutting import cut
-from .nearness import terms
+from .similarity import terms
 
 PAGE = 14_000
 """Bytes of evidence in one tool result."""

@@ -129,7 +129,7 @@ class RowAttempt:
             status="not_stated",
             coverage=self._coverage,
             reason=reason,
-            flags=tuple(f"{f.source} could not be read in full: {f.fault}." for f in self.row.files if f.fault),
+            flags=tuple(f"{f.source} could not be read in full: {f.problem}." for f in self.row.files if f.problem),
             searches=tuple(dict.fromkeys((*earlier.searches, *searches)))[:MOST_NOTED],
             pages=tuple(dict.fromkeys((*earlier.pages, *map(self._place, read))))[:MOST_NOTED],
         )
@@ -137,7 +137,7 @@ class RowAttempt:
 
     @property
     def _coverage(self) -> Coverage:
-        return "whole" if self.is_whole and not any(file.fault for file in self.row.files) else "searched"
+        return "whole" if self.is_whole and not any(file.problem for file in self.row.files) else "searched"
 
     def _settle(self, column: Column, draft: DraftCell | None) -> None:
         if draft is None:

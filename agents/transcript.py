@@ -19,7 +19,7 @@ from ..schema.errors import InputError
 from ..schema.record import Json
 from ..schema.text import CONTROL, with_text
 from .conversation import Conversation
-from .faults import stop_reason
+from .failures import stop_reason
 
 _ROLES = {"system": "instructions", "human": "vmao", "ai": "model", "tool": "result"}
 

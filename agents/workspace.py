@@ -22,8 +22,8 @@ from ..schema.task import Job, Note, Search, Task
 from ..schema.usage import Usage
 from ..tools.tool import Tool, ToolResult, tool
 from .meter import Meter
-from .nearness import nearest
 from .pages import PAGE, first_page, gist, pieces
+from .similarity import nearest
 
 logger = logging.getLogger(__name__)
 

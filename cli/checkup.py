@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from langchain_core.messages import HumanMessage
 
 from ..agents.caller import OverBudget
-from ..agents.faults import diagnose
+from ..agents.failures import diagnose
 from ..agents.meter import Meter
 from ..agents.models import BEDROCK, Model, Models, aws_session, provider_of
 from ..agents.prices import cost

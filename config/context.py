@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from ..schema.errors import SettingsError
-from ..schema.record import faults_of
+from ..schema.record import validation_problems
 from .policy import Limits, Tuning
 from .settings import Settings, model_for
 from .unknown import refuse_unknown
@@ -26,7 +26,7 @@ class _Picks(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise SettingsError(f"Bad context {'; '.join(faults_of(error))}.") from None
+            raise SettingsError(f"Bad context {'; '.join(validation_problems(error))}.") from None
 
 
 _OPTIONAL: dict[str, Any] = {

@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, Pydant
 from pydantic_settings import SettingsError as UnparsedVariable
 
 from ..schema.errors import SettingsError
-from ..schema.record import faults_of
+from ..schema.record import validation_problems
 from .documents import DocumentSettings
 from .models import ModelSettings
 from .models import model_for as model_for
@@ -75,7 +75,7 @@ class Settings(  # pyright: ignore[reportIncompatibleVariableOverride]
             for place in (fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"):
                 table = McpServer if place[0] == "mcp_servers" else Agent
                 refuse_unknown(".".join(map(str, place[:-1])), [str(place[-1])], table.model_fields)
-            raise SettingsError(f"Bad setting {'; '.join(faults_of(error))}.") from None
+            raise SettingsError(f"Bad setting {'; '.join(validation_problems(error))}.") from None
         except UnparsedVariable as error:
             raise SettingsError(f"A VMAO_ variable that holds a list or table must be JSON: {error}.") from None
         check_roster(roster_of(self), self.mcp_servers)

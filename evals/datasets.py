@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 from ..config.settings import Settings
 from ..config.unknown import refuse_unknown
 from ..schema.errors import InputError
-from ..schema.record import Json, Record, faults_of
+from ..schema.record import Json, Record, validation_problems
 from ..sources.json_lines import objects_in
 from .facts import figures_in
 from .questions import FILE_NAME, Gold, Question
@@ -100,7 +100,7 @@ class _Line:
         try:
             return parse(self.keys)
         except ValidationError as error:
-            raise InputError(f"{self.place} can't be used: {'; '.join(faults_of(error)[:3])}.") from None
+            raise InputError(f"{self.place} can't be used: {'; '.join(validation_problems(error)[:3])}.") from None
 
     def question(self, keys: Json) -> Question:
         if "question" not in keys and keys.keys() & {"column", "figure"}:

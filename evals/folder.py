@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from ..report.report import Report
 from ..schema.errors import InputError
-from ..schema.record import Json, Record, content_id, faults_of
+from ..schema.record import Json, Record, content_id, validation_problems
 from .judge import Judgement
 from .questions import Question
 
@@ -119,4 +119,4 @@ def _read(kind: type[R], path: Path) -> R:
     try:
         return kind.model_validate_json(path.read_bytes())
     except ValidationError as error:
-        raise InputError(f"{path} is damaged, or from a newer vmao: {faults_of(error)[0]}.") from None
+        raise InputError(f"{path} is damaged, or from a newer vmao: {validation_problems(error)[0]}.") from None

@@ -8,7 +8,7 @@ from pydantic import ValidationError, model_validator
 from ..config.settings import Settings
 from ..schema.errors import InputError
 from ..schema.grid import Value
-from ..schema.record import Record, faults_of
+from ..schema.record import Record, validation_problems
 from ..sources.json_lines import objects_in
 
 R = TypeVar("R", bound=Record)
@@ -53,5 +53,7 @@ def read_labels(kind: type[R], path: Path, settings: Settings) -> list[R]:
         try:
             labels.append(kind.model_validate(keys))
         except ValidationError as error:
-            raise InputError(f"Line {number} of {path} can't be used: {'; '.join(faults_of(error)[:3])}.") from None
+            raise InputError(
+                f"Line {number} of {path} can't be used: {'; '.join(validation_problems(error)[:3])}."
+            ) from None
     return labels

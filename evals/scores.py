@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..grounding.claims import ground
 from ..grounding.parse.figures import figures
-from ..grounding.prose import redactor, statement_fault
+from ..grounding.prose import redactor, statement_problem
 from ..report.report import Report
 from ..schema.artifacts import statements_in
 from ..schema.evidence import Claim, Evidence, Statement, behind, by_id, lineage
@@ -78,7 +78,7 @@ def _figures(report: Report) -> tuple[int, int]:
         count = len(figures(statement.text))
         backed = statement.but(claims=tuple(id_ for id_ in statement.claims if id_ in sound))
         stated += count
-        if statement_fault(backed, sound, query=report.query, label=label):
+        if statement_problem(backed, sound, query=report.query, label=label):
             redact = redactor(sound[id_].text for id_ in backed.claims)
             ungrounded += max(0, count - len(figures(redact(statement.text))))
     return stated, ungrounded

@@ -9,11 +9,11 @@ from ..schema.cells import FigureCheck
 from ..schema.evidence import Citable, Citation, Claim, ClaimKind, Evidence, Rejection, behind, cited_by
 from ..schema.record import Record, content_id
 from ..schema.submissions import DraftClaim
-from .counts import count_fault
+from .counts import count_problem
 from .match.support import Support
 from .match.verdicts import check_numbers, first_reason
 from .parse.quotes import find_quote, places
-from .references import quotation_fault, reference_fault
+from .references import quotation_problem, reference_problem
 
 
 class Check(BaseModel):
@@ -79,8 +79,8 @@ def _span(quote: str, item: Evidence | Claim) -> str:
 def check_text(text: str, citations: list[Citation], shown: Citable, *, query: str = "") -> Check:
     """Check a claim's figures, references and quotations, given citations that are resolved."""
     if not citations:
-        fault = reference_fault(text, query) or quotation_fault(text, query)
-        return checked(reason=fault or count_fault(text, (), (), 0))
+        fault = reference_problem(text, query) or quotation_problem(text, query)
+        return checked(reason=fault or count_problem(text, (), (), 0))
     cited = [Support.of(shown[c.id], c.quote) for c in citations]
     figures = check_numbers(text, [*cited, *_operands(citations, shown)], query=query)
     # What a calculation, script or foreign tool gives back may be the model's own words.
@@ -91,7 +91,7 @@ def check_text(text: str, citations: list[Citation], shown: Citable, *, query: s
     sources = [Support.of(item) for item in behind((c.id for c in citations), shown)]
     held = "\n".join(source.page for source in sources if source.kind != "calculation" and not _prints(source, text))
     names = " ".join(source.origin for source in sources)
-    fault = reference_fault(text, held, names) or quotation_fault(text, held)
+    fault = reference_problem(text, held, names) or quotation_problem(text, held)
     return checked(figures, fault or _count_fault(text, citations, shown))
 
 
@@ -100,7 +100,7 @@ def _count_fault(text: str, citations: list[Citation], shown: Citable) -> str | 
     quotes = (c.quote for c, item in zip(citations, cited, strict=True) if item.kind != "user")
     counted = (item.text for item in cited if isinstance(item, Claim) or item.kind in ("count", "query", "python"))
     records = behind((citation.id for citation in citations), shown)
-    return count_fault(text, quotes, counted, len({e.source for e in records if isinstance(e, Evidence) and e.hash}))
+    return count_problem(text, quotes, counted, len({e.source for e in records if isinstance(e, Evidence) and e.hash}))
 
 
 def _operands(citations: list[Citation], shown: Citable) -> Iterator[Support]:
@@ -114,7 +114,7 @@ def _operands(citations: list[Citation], shown: Citable) -> Iterator[Support]:
 
 def _prints(source: Support, text: str) -> bool:
     """Whether a reference in `text` is one that the model typed into its own code."""
-    return bool(source.expression) and reference_fault(text, "") != reference_fault(text, source.expression)
+    return bool(source.expression) and reference_problem(text, "") != reference_problem(text, source.expression)
 
 
 def with_quoted_cells(records: Sequence[Evidence | Claim]) -> dict[str, Evidence]:

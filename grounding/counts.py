@@ -31,7 +31,7 @@ _ADVICE = (
 )
 
 
-def count_fault(text: str, quotes: Iterable[str], counted: Iterable[str], files: int) -> str | None:
+def count_problem(text: str, quotes: Iterable[str], counted: Iterable[str], files: int) -> str | None:
     """What to mend if `text` speaks for files that it doesn't cite, or against code's count of them.
 
     `quotes` are the sources' own words, which may speak of contracts or reports of their own. `counted` are the

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from ..schema.evidence import Claim, Statement
 from .claims import Check, checked
-from .counts import count_fault
+from .counts import count_problem
 from .match.figures import is_given
 from .match.support import Support
 from .match.verdicts import check_numbers
 from .parse.figures import Figure, numbers
 from .parse.vocabulary import OPENERS
-from .references import quotation_fault, reference_fault, unheld_quotations, unheld_references
+from .references import quotation_problem, reference_problem, unheld_quotations, unheld_references
 
 BLANK = "[…]"
 _SPAN_OF_TIME = re.compile(
@@ -41,11 +41,11 @@ def check_statement(statement: Statement, claims: Mapping[str, Claim], *, query:
     held = "\n".join(claim.text for claim in cited)
     quotes = " ".join(c.quote for claim in cited if claim.kind == "quoted" for c in claim.citations)
     text = statement.text
-    fault = reference_fault(text, held, quotes) or quotation_fault(text, f"{held}\n{quotes}\n{query}")
-    return checked(figures, fault or count_fault(text, [quotes], [claim.text for claim in cited], len(cited)))
+    fault = reference_problem(text, held, quotes) or quotation_problem(text, f"{held}\n{quotes}\n{query}")
+    return checked(figures, fault or count_problem(text, [quotes], [claim.text for claim in cited], len(cited)))
 
 
-def statement_fault(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> str | None:
+def statement_problem(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> str | None:
     """What to mend in a statement, if code can prove anything wrong."""
     return check_statement(statement, claims, query=query, label=label).reason or None
 

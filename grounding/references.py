@@ -69,7 +69,7 @@ def unheld_references(text: str, held: str, names: str = "") -> Iterator[Referen
                 yield Reference("source", match["name"], *match.span("name"))
 
 
-def reference_fault(text: str, held: str, names: str = "") -> str | None:
+def reference_problem(text: str, held: str, names: str = "") -> str | None:
     if (found := next(unheld_references(text, held, names), None)) is None:
         return None
     return f"The {found.kind} {found.text!r} is not in what is cited. Leave it out: code adds the references."
@@ -83,7 +83,7 @@ def unheld_quotations(text: str, held: str) -> Iterator[Reference]:
                 yield Reference("quotation", words, *match.span())
 
 
-def quotation_fault(text: str, held: str) -> str | None:
+def quotation_problem(text: str, held: str) -> str | None:
     if (found := next(unheld_quotations(text, held), None)) is None:
         return None
     return f"The quotation {found.text[:80]!r} is not in what is cited. Copy it exactly, or drop the marks."

@@ -44,7 +44,7 @@ def _apply(reply: Any, state: State, run: Run) -> Update:
         case True | {"action": "accept"}:
             return {"turn": turn.but(approved=True), "tasks": state.tasks}
         case {"action": "edit", "sub_questions": edited}:
-            if faults := run.faults_in(plan := read_plan(edited)):
+            if faults := run.problems_in(plan := read_plan(edited)):
                 raise InputError(" ".join(faults))
             tasks = as_tasks(plan.sub_questions)
             run.emit(Planned(plan=entries(tasks)))

@@ -21,7 +21,7 @@ def begin(state: State, run: Run) -> Update:
     require_paths(run.settings.docs)
     run.engine.prepare()
     warnings = run.toolbox.refresh(lambda done, total: run.emit(Indexing(done=done, total=total)))
-    if given and (faults := run.faults_in(given)):
+    if given and (faults := run.problems_in(given)):
         raise InputError(f"The plan can't be run. {' '.join(faults)}")
     if isinstance(state.plan, dict) and state.plan.get("query", query) != query:
         warnings.append("The plan was saved for another question, so check that its sub-questions answer this one.")

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 
 from ..config.settings import roster_of
-from ..schema.dag import plan_faults
+from ..schema.dag import plan_problems
 from ..schema.errors import InputError
 from ..schema.evidence import Evidence
 from ..schema.state import State, Update
@@ -41,7 +41,7 @@ def dispatch(state: State, run: Run) -> Update:
 def _refuse_unsound(state: State, run: Run) -> None:
     """A server's caller can write tasks straight into the state."""
     asked = [task for task in state.tasks.values() if not task.needs]
-    if faults := plan_faults(asked, roster_of(run.settings), run.settings.max_sub_questions):
+    if faults := plan_problems(asked, roster_of(run.settings), run.settings.max_sub_questions):
         raise InputError(f"The plan can't be run. {' '.join(faults)}")
     require_room(max(Counter(task.parent for task in state.tasks.values() if task.needs).values(), default=0), run)
 

@@ -3,14 +3,14 @@
 from functools import cache
 from typing import Any
 
-from ..schema.artifacts import Written, statements_in
+from ..schema.artifacts import Prose, statements_in
 from ..schema.state import Turn
 from ..schema.text import CONTROL
 
 _SURE, _LIKELY, _POSSIBLE = 0.9, 0.5, 0.02
 
 
-def language_warnings(turn: Turn, written: Written) -> list[str]:
+def language_warnings(turn: Turn, written: Prose) -> list[str]:
     """One warning if the prose is plainly in a language that the query is not, and otherwise none."""
     prose = " ".join(statement.text for statement, label in statements_in(written) if label is None)
     told, asked = _languages(prose), _languages(turn.query)

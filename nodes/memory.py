@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from heapq import nlargest
 
-from ..agents.nearness import overlap, terms
+from ..agents.similarity import overlap, terms
 from ..schema.evidence import Claim
 from ..schema.state import State
 from ..schema.task import Note, Task

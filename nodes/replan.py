@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..schema.dag import ancestors, plan_faults
+from ..schema.dag import ancestors, plan_problems
 from ..schema.errors import ModelFailure
 from ..schema.events import Planned
 from ..schema.state import State, Update
@@ -18,7 +18,7 @@ def replan(state: State, run: Run) -> Update:
         agents = {*run.toolbox.usable_agents(), *(task.agent_type for task in state.planned)}
         whole = [*state.planned, *repairs.sub_questions]
         unknown = [f"There is no sub-question {r.id} to retry." for r in repairs.retries if r.id not in state.tasks]
-        return unknown + plan_faults(whole, sorted(agents), run.settings.max_sub_questions)
+        return unknown + plan_problems(whole, sorted(agents), run.settings.max_sub_questions)
 
     meter = run.start("replan", Budget(run.settings, state.usage).for_work * 0.5)
     progress = Progress([task for task in state.live if not task.needs], state.rounds, affordable=True)

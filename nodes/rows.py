@@ -34,7 +34,7 @@ def row_task(id_: str, row: RowTask, columns: Sequence[Column], run: Run) -> Tas
     if not row.files:
         row = row.failing(wanted, "Its name matches none of the files. Name a company and period, or a file.")
     elif not row.size:
-        row = row.failing(wanted, " ".join(f"{file.source} can't be read: {file.fault}." for file in row.files))
+        row = row.failing(wanted, " ".join(f"{file.source} can't be read: {file.problem}." for file in row.files))
     task = Task(id=id_, question=row.label[:2000], agent_type="rag", kind="grid", row=row, needs=run.engine.needs(row))
     return task if row.open else task.but(status="answered" if row.unreviewed else _status(row))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..agents.engine import Engine
 from ..agents.meter import Meter
 from ..config.settings import Settings
-from ..schema.dag import plan_faults
+from ..schema.dag import plan_problems
 from ..schema.events import Event, PhaseStarted
 from ..schema.submissions import Plan
 from ..schema.task import Task
@@ -34,8 +34,8 @@ class Run:
         """The smallest allowance with which an attempt at `task` is worth making."""
         return task.needs.least if task.needs else self.engine.least_task()
 
-    def faults_in(self, plan: Plan, *, may_be_empty: bool = False) -> list[str]:
+    def problems_in(self, plan: Plan, *, may_be_empty: bool = False) -> list[str]:
         """What keeps `plan` from running with this run's agents and limits."""
         if not plan.sub_questions and not may_be_empty:
             return ["A plan needs at least one sub-question."]
-        return plan_faults(plan.sub_questions, self.toolbox.usable_agents(), self.settings.max_sub_questions)
+        return plan_problems(plan.sub_questions, self.toolbox.usable_agents(), self.settings.max_sub_questions)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from ..agents.nearness import overlap
+from ..agents.similarity import overlap
 from ..config.settings import Settings
 from ..schema.rounds import Round, StopReason
 from ..schema.task import Task

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from ..grounding.prose import marks_absence, statement_fault
+from ..grounding.prose import marks_absence, statement_problem
 from ..schema.artifacts import Section, Table, labelled, statements_in
 from ..schema.evidence import Statement
 from ..schema.state import State
@@ -40,7 +40,7 @@ class Vetting:
             return None if plain else "It cites no claim."
         if not self.checking:
             return None if set(statement.claims) <= self.state.claims.keys() else "It cites an unknown claim."
-        return statement_fault(statement, self.state.claims, query=self.state.turn.query, label=label or "")
+        return statement_problem(statement, self.state.claims, query=self.state.turn.query, label=label or "")
 
     def for_review(self, draft: Draft) -> list[Statement]:
         """The statements that pass code's check, each cell with its row and column."""

@@ -3,7 +3,7 @@
 from functools import reduce
 
 from ..agents.meter import Meter
-from ..agents.nearness import terms as content_words
+from ..agents.similarity import terms as content_words
 from ..config.terms import terms_in
 from ..grounding.prose import redactor
 from ..schema.artifacts import Artifacts, Chart, Point, Section, statements_in

@@ -6,7 +6,7 @@ from itertools import accumulate
 from unicodedata import east_asian_width
 
 from ..schema.artifacts import Chart
-from ..schema.dag import ancestors, plan_faults
+from ..schema.dag import ancestors, plan_problems
 from ..schema.task import PlanEntry
 from .blocks import TableBlock
 from .charts import FONT, GREEN, RED, chart_svg
@@ -24,7 +24,7 @@ def drawing(grid: TableBlock, words: Mapping[str, str]) -> str | None:
 
 def plan_svg(plan: Sequence[PlanEntry], words: Mapping[str, str]) -> str | None:
     """None for what isn't a plan, as in a report that was edited."""
-    if plan_faults(plan, {entry.agent_type for entry in plan}, len(plan)):
+    if plan_problems(plan, {entry.agent_type for entry in plan}, len(plan)):
         return None
     depths: dict[str, int] = {}
     for id_, before in ancestors(plan).items():

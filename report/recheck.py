@@ -12,7 +12,7 @@ from ..grounding.claims import Ungrounded, as_claim, check_text, resolve
 from ..grounding.match.support import Support
 from ..grounding.parse.figures import numbers
 from ..grounding.parse.units import unit_lines
-from ..grounding.prose import redactor, statement_fault
+from ..grounding.prose import redactor, statement_problem
 from ..schema.artifacts import Point, statements_in
 from ..schema.cells import FigureCheck
 from ..schema.evidence import Citation, Claim, Evidence, behind, by_id, derived, lineage
@@ -70,7 +70,7 @@ class _Audit:
         for table in report.tables:
             titles += [table.title, *table.columns, *(c.text for row in table.rows for c in row if not c.claims)]
         # One that rests on a failed claim isn't listed again: the claim is what has to be mended.
-        yield from ((s.text, statement_fault(s, self._claims, query=report.query, label=label)) for s, label in said)
+        yield from ((s.text, statement_problem(s, self._claims, query=report.query, label=label)) for s, label in said)
         yield from ((text, "It holds a figure or source that no claim has.") for text in titles if redact(text) != text)
         for row in report.grid.rows if report.grid else ():
             edited = (cell for cell in row.cells if cell.identified(row.label).id != cell.id)

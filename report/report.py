@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from ..schema.errors import InputError
-from ..schema.record import faults_of
+from ..schema.record import validation_problems
 from ..schema.text import json_text
 from .data import ReportData
 
@@ -26,7 +26,7 @@ class Report(ReportData):
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}.") from None
         except ValidationError as error:
-            raise InputError(f"{path} is not a vmao report: {faults_of(error)[0]}.") from None
+            raise InputError(f"{path} is not a vmao report: {validation_problems(error)[0]}.") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not a vmao report saved as JSON: {error}.") from None
 

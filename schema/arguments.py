@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from pydantic import BaseModel, ValidationError
 
 from .errors import ToolError
-from .record import Json, faults_of
+from .record import Json, validation_problems
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -18,7 +18,7 @@ def parse(model: type[M], arguments: Mapping[str, object]) -> M:
     try:
         return model.model_validate(_decoded(dict(arguments), schema_of(model)))
     except ValidationError as error:
-        raise ToolError(f"Invalid arguments. {'; '.join(faults_of(error)[:8])}.") from None
+        raise ToolError(f"Invalid arguments. {'; '.join(validation_problems(error)[:8])}.") from None
 
 
 def _decoded(value: Any, schema: Json) -> Any:

@@ -61,7 +61,7 @@ class Artifacts(Record):
         return [id_ for s in statements for id_ in s.claims] + [p.cites for c in self.charts for p in c.points]
 
 
-class Written(Protocol):
+class Prose(Protocol):
     """A draft or a report."""
 
     @property
@@ -78,7 +78,7 @@ class Written(Protocol):
     def tables(self) -> Sequence[Table]: ...
 
 
-def statements_in(written: Written) -> list[tuple[Statement, str | None]]:
+def statements_in(written: Prose) -> list[tuple[Statement, str | None]]:
     """All that it tells the reader: prose with no label, then each cell with its row and column."""
     analysis = [statement for section in written.analysis for statement in section.statements]
     opening = filter(None, (written.answer, *written.summary))

@@ -11,7 +11,7 @@ from .record import Json
 from .submissions import Plan, SubQuestion
 
 
-def plan_faults(plan: Sequence[SubQuestion], agents: Collection[str], limit: int) -> list[str]:
+def plan_problems(plan: Sequence[SubQuestion], agents: Collection[str], limit: int) -> list[str]:
     """Everything that stops `plan` from running, in words that its author can act on."""
     if len(plan) > limit:
         return [f"The plan has {len(plan)} sub-questions, and the limit is {limit}."]

@@ -24,6 +24,6 @@ def content_id(prefix: str, *parts: object) -> str:
     return prefix + hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:8]
 
 
-def faults_of(error: ValidationError) -> list[str]:
+def validation_problems(error: ValidationError) -> list[str]:
     """One line per invalid field, without the value, which may be secret or invented."""
     return [f"{'.'.join(map(str, fault['loc'])) or 'value'}: {fault['msg']}" for fault in error.errors()]

@@ -17,7 +17,7 @@ class RowFile(Record):
     hash: str
     size: int = 0
     """Bytes of its text. 0 if none could be read."""
-    fault: str = ""
+    problem: str = ""
     """Why it, or a part of it, couldn't be read."""
 
 

@@ -11,7 +11,7 @@ from ..config.settings import Settings
 from ..grounding.formulas import name_key, sound_columns
 from ..schema.errors import InputError
 from ..schema.grid import Column, ColumnType, GridRequest
-from ..schema.record import Json, faults_of
+from ..schema.record import Json, validation_problems
 
 Given = str | Path | Iterable[str | Mapping[str, object] | Column]
 """The path of a sheet, or each column as `NAME[:TYPE][=FORMULA]` or by its fields."""
@@ -33,7 +33,7 @@ def read_request(given: GridRequest | Json, settings: Settings) -> GridRequest:
     try:
         request = GridRequest.model_validate(fields | {"columns": read_columns(cast(Given, columns), settings)})
     except ValidationError as error:
-        raise InputError(f"The grid can't be read: {faults_of(error)[0]}.") from None
+        raise InputError(f"The grid can't be read: {validation_problems(error)[0]}.") from None
     names = {name_key(name): " ".join(name.split()) for name in request.rows or ()}
     if any(not 0 < len(name) <= LONGEST_LABEL for name in names):
         raise InputError(f"Each row must be a name of up to {LONGEST_LABEL} characters, such as Nike FY2021.")
@@ -75,7 +75,7 @@ def _column(given: object, place: str) -> Column:
     try:
         return Column.model_validate(fields | {"type": written.lower().replace(" ", "")}, extra="forbid")
     except ValidationError as error:
-        raise InputError(f"{place} can't be read: {faults_of(error)[0]}.") from None
+        raise InputError(f"{place} can't be read: {validation_problems(error)[0]}.") from None
 
 
 def _sheet(path: Path, settings: Settings) -> Iterator[tuple[str, object]]:

@@ -19,7 +19,7 @@ from ..sources.tables.inventory import tables_in
 from .results import rows_of, tabulated, written
 from .summaries import summary
 from .tool import Tool, ToolResult, tool
-from .writing import claims_in, label_faults, refuse
+from .writing import claims_in, label_problems, refuse
 
 _MOST_SERIES = 10
 _PLAIN = re.compile(r"(-?\d+(?:\.\d+)?)%?")
@@ -84,7 +84,7 @@ def chart_claims(
     claims = claims_in(cited)
     if unknown := [pick.claim for pick in points if pick.claim not in claims]:
         raise ToolError(f"{unknown[0]} is not a claim that you were shown.", "invalid_sequence")
-    refuse(label_faults([text for pick in points for text in (pick.label, pick.series)], claims.values()))
+    refuse(label_problems([text for pick in points for text in (pick.label, pick.series)], claims.values()))
     if re.search(r"(?i)\b(thousands?|[mb]illions?|bn|mn?|k|000s?)\b", y_label):
         raise ToolError("Values are drawn at full scale. Give y_label without thousands or millions.")
     found = [_picked(pick, claims[pick.claim]) for pick in points]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..config.settings import Settings
-from ..grounding.prose import marks_absence, redactor, statement_fault
+from ..grounding.prose import marks_absence, redactor, statement_problem
 from ..schema.artifacts import Artifacts, Section, Table
 from ..schema.errors import ToolError
 from ..schema.evidence import Citable, Claim, Statement
@@ -30,13 +30,13 @@ def write_table(title: str, columns: list[str], rows: list[Row], cited: Citable)
     if uneven := [row.label for row in rows if len(row.cells) != len(columns) - 1]:
         raise ToolError(f'"{uneven[0]}" needs {len(columns) - 1} cells, one for each column after the first.')
     claims = claims_in(cited)
-    faults = label_faults([title, *columns, *(row.label for row in rows)], claims.values())
+    faults = label_problems([title, *columns, *(row.label for row in rows)], claims.values())
     for row in rows:
         faults += [] if any(cell.claims for cell in row.cells) else [f'"{row.label}" cites no claim: leave it out.']
         for column, cell in zip(columns[1:], row.cells, strict=True):
             label = f"{row.label}, {column}"
             absent = not cell.claims and marks_absence(cell.text)
-            if not absent and (fault := statement_fault(cell, claims, query="", label=label)):
+            if not absent and (fault := statement_problem(cell, claims, query="", label=label)):
                 faults.append(f'"{label}": {fault}')
     refuse(faults)
     cells = tuple((Statement(text=row.label), *row.cells) for row in rows)
@@ -50,8 +50,8 @@ def write_section(heading: str, statements: list[Statement], cited: Citable) -> 
     if not statements:
         raise ToolError("A section needs at least one statement.")
     claims = claims_in(cited)
-    faults = [f'"{s.text[:80]}": {fault}' for s in statements if (fault := statement_fault(s, claims, query=""))]
-    refuse(faults + label_faults([heading], claims.values()))
+    faults = [f'"{s.text[:80]}": {fault}' for s in statements if (fault := statement_problem(s, claims, query=""))]
+    refuse(faults + label_problems([heading], claims.values()))
     section = Section(heading=heading, statements=tuple(statements))
     return ToolResult(artifacts=Artifacts(sections=(section,)), note="The section is in the report.")
 
@@ -60,7 +60,7 @@ def claims_in(cited: Citable) -> dict[str, Claim]:
     return {id_: item for id_, item in cited.items() if isinstance(item, Claim)}
 
 
-def label_faults(labels: Iterable[str], claims: Iterable[Claim]) -> list[str]:
+def label_problems(labels: Iterable[str], claims: Iterable[Claim]) -> list[str]:
     redact = redactor([claim.text for claim in claims])
     return [
         f'"{label}" holds a figure or source that no cited claim has.' for label in labels if redact(label) != label

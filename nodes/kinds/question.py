@@ -52,7 +52,7 @@ def _question(state: State) -> tuple[list[AnyMessage], str]:
 
 def plan(state: State, run: Run) -> Update:
     def check(plan: Plan) -> list[str]:
-        return run.faults_in(plan, may_be_empty=bool(state.reused) and plan.reuse != ())
+        return run.problems_in(plan, may_be_empty=bool(state.reused) and plan.reuse != ())
 
     meter = run.start("plan", Budget(run.settings, state.usage).for_work)
     try:

@@ -12,11 +12,11 @@ from ...config.settings import Settings
 from ...grounding.audit.listing import refuse_too_many
 from ...schema.audit import Audit, AuditRequest, DocumentBlock
 from ...schema.errors import InputError
-from ...schema.record import Json, faults_of
+from ...schema.record import Json, validation_problems
 from ..cutting import brief
 from ..readers import check_size, format_of, printable, read_file
 from ..readers.html import html_blocks
-from ..readers.sections import Block, Heading, Table
+from ..readers.sections import Block, HeadingBlock, TableBlock
 from ..text import decode
 
 AUDITED = (".docx", ".docm", ".pptx", ".pptm", ".pdf", ".md", ".markdown", ".html", ".htm", ".xhtml", ".txt")
@@ -76,7 +76,9 @@ def read_request(given: AuditRequest | Json) -> Audit:
             digest = hashlib.sha256(asked.text.encode(errors="replace")).hexdigest()
             audit = Audit(document=printable(asked.name), blocks=_blocks([("", _markdown(asked.text))]), hash=digest)
     except ValidationError as error:
-        raise InputError(f"An audit takes the document's `text`, and no path ({faults_of(error)[0]}).") from None
+        raise InputError(
+            f"An audit takes the document's `text`, and no path ({validation_problems(error)[0]})."
+        ) from None
     _require_short(sum(len(block.text) + 1 for block in audit.blocks))
     return audit
 
@@ -104,7 +106,7 @@ def _slides(data: bytes, settings: Settings) -> Iterator[_Place]:
     for number, slide in enumerate(slides_in(data, settings), 1):
         # A box that holds only the slide's number is no figure.
         shown = [block for block in slide.blocks if block not in (slide.title, str(number))]
-        yield f"slide {number}", [Heading(1, slide.title or f"Slide {number}"), *shown]
+        yield f"slide {number}", [HeadingBlock(1, slide.title or f"Slide {number}"), *shown]
         yield f"slide {number}, notes", [slide.notes]
 
 
@@ -113,12 +115,12 @@ def _blocks(places: Iterable[_Place]) -> tuple[DocumentBlock, ...]:
     tables, section = count(), "start"
     for place, blocks in places:
         for block in blocks:
-            if isinstance(block, Heading) and block.text.strip():
+            if isinstance(block, HeadingBlock) and block.text.strip():
                 section = f"section “{brief(block.text)}”"
                 found.append(
                     DocumentBlock(kind="heading", text=_tidy(block.text), locator=place or section, level=block.level)
                 )
-            elif isinstance(block, Table):
+            elif isinstance(block, TableBlock):
                 found += _cells(block, next(tables), place or section)
             elif isinstance(block, str):
                 # On a slide each line is a point of its own. Elsewhere a sentence may run over a line break.
@@ -137,7 +139,7 @@ def _paragraph(text: str, place: str, section: str) -> DocumentBlock:
     return DocumentBlock(kind=kind, text=text[item.end() if item else 0 :], locator=place or section)
 
 
-def _cells(table: Table, number: int, locator: str) -> Iterator[DocumentBlock]:
+def _cells(table: TableBlock, number: int, locator: str) -> Iterator[DocumentBlock]:
     is_chart = "".join(table.header).startswith("Category |")  # It stores 800 as 800.0.
     for row, line in enumerate((*table.header, *table.rows)):
         for column, text in enumerate(line.split("|")):

@@ -47,7 +47,7 @@ def row_files(documents: Iterable[Document], sizes: Mapping[int, int]) -> tuple[
             folder=d.listed.folder,
             hash=d.entry.hash,
             size=sizes.get(d.entry.key, 0),
-            fault="; ".join(d.entry.causes),
+            problem="; ".join(d.entry.causes),
         )
         for d in documents
     )

@@ -8,7 +8,7 @@ from ...config.settings import Settings
 from ..cutting import brief
 from ..passage import Passage
 from .plain import lines_of, numbered
-from .sections import Table, sections
+from .sections import TableBlock, sections
 
 MOST_TEMPLATES = 200
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
@@ -37,7 +37,7 @@ def read_log(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
     if commonest and len(commonest[0][1]) > 1:
         rows = [f"{len(at)} | {brief(template, 200)} | {when(at[0])} | {when(at[-1])}" for template, at in commonest]
         summary = f"Log of {len(lines)} lines in {len(places)} templates, commonest first. <*> stands for what varies."
-        table = Table(["count | template | first | last"], rows)
+        table = TableBlock(["count | template | first | last"], rows)
         yield from sections([summary, table], title="Counted by vmao from the log's lines", place="digest")
     yield from numbered(lines)
 

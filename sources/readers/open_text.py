@@ -15,7 +15,7 @@ from ...config.settings import Settings
 from ...schema.errors import InputError
 from ..passage import Contents, Unread
 from .images import Pictures
-from .sections import Block, Heading, Seen, Table, numeral, raised, sections, table_of, tick
+from .sections import Block, HeadingBlock, Seen, TableBlock, numeral, raised, sections, table_of, tick
 
 _WORDS = rb"(?:\s*\\(?!nosupersub|plain|up0)[a-z]+-?\d* ?)*"
 _RTF_EDITS = {
@@ -142,14 +142,14 @@ class _Reader:
             else:
                 text = _formula(block.text or "") if block.kind == "math" else block.text or self._text(block.content)
                 text = text.strip() and label + text.strip()
-                yield Heading(block.level or 1, text) if block.kind == "heading" else text
+                yield HeadingBlock(block.level or 1, text) if block.kind == "heading" else text
             label = ""
 
     def _flat(self, blocks: Iterable[anydoc.Block]) -> str:
-        def words(block: Heading | Table | Seen | str) -> str:
-            if isinstance(block, Table):
+        def words(block: HeadingBlock | TableBlock | Seen | str) -> str:
+            if isinstance(block, TableBlock):
                 return " ".join((*block.header, *block.rows)).replace("|", "")
-            return block.text if isinstance(block, Heading) else block
+            return block.text if isinstance(block, HeadingBlock) else block
 
         return " ".join(map(words, self._blocks(blocks)))
 

@@ -9,7 +9,7 @@ from ..cutting import batches, cut
 from ..passage import Passage
 from ..text import decode
 from .labels import first_line
-from .sections import SIZE, Block, Heading, Table, raised, sections
+from .sections import SIZE, Block, HeadingBlock, TableBlock, raised, sections
 
 _STRUCK = re.compile(r"(?is)(`[^`]*`)|~~(?=\S)[^~|]*?(?<=\S)~~|<(del|s|strike)>.*?</\2>")
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.S)
@@ -47,9 +47,9 @@ def read_markdown(data: bytes, name: str, settings: Settings) -> Iterator[Passag
             own, done = "\n".join(lines[done : token.map[1]]).strip("\n"), token.map[1]
             own = own if token.type in ("fence", "code_block") else _in_force(own)
             if token.type == "heading_open":
-                blocks.append(Heading(int(token.tag[1]), re.sub(r"\n[=-]+ *$", "", own)))
+                blocks.append(HeadingBlock(int(token.tag[1]), re.sub(r"\n[=-]+ *$", "", own)))
             elif token.type == "table_open":
-                blocks.append(Table(own.split("\n")[:2], own.split("\n")[2:]))
+                blocks.append(TableBlock(own.split("\n")[:2], own.split("\n")[2:]))
             else:
                 blocks.append(own)
     blocks.append("\n".join(lines[done:]))

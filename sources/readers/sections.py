@@ -23,13 +23,13 @@ _FIGURE = re.compile(r"[-−($€£¥\s]*(?!(?:19|20)\d\d$)\d[\d,.\s]*[%)\s]*(?:
 
 
 @dataclass(frozen=True)
-class Heading:
+class HeadingBlock:
     level: int
     text: str
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     header: Sequence[str]
     rows: Sequence[str]
 
@@ -38,7 +38,7 @@ class Seen(str):
     """Text that OCR read in a picture."""
 
 
-Block = Heading | Table | str
+Block = HeadingBlock | TableBlock | str
 
 
 def raised(text: str) -> str:
@@ -80,26 +80,26 @@ def page_passages(text: str, locator: str, page: int | None, heading: str, seen:
         yield Passage(piece, locator, page, heading, ocr=seen is not None, placing=None if number else seen)
 
 
-def table_of(cells: Iterable[Iterable[str]]) -> Table:
+def table_of(cells: Iterable[Iterable[str]]) -> TableBlock:
     """A table from its cells. The header is the first row, or the few above the first that holds a figure."""
     grid = [row for row in ([" ".join(cell.replace("|", "¦").split()) for cell in row] for row in cells) if any(row)]
     above = len(list(takewhile(lambda row: not any(map(is_figure, row)), grid[:5])))
     depth = above if 0 < above < min(5, len(grid)) else 1
     width = max(map(len, grid), default=0)
     lines = [" | ".join(row + [""] * (width - len(row))) for row in grid]
-    return Table(lines[:depth], lines[depth:])
+    return TableBlock(lines[:depth], lines[depth:])
 
 
 def sections(blocks: Iterable[Block], *, title: str = "", place: str = "") -> Iterator[Passage]:
     """The blocks as passages, each at `place` or else under its own heading."""
-    path: list[Heading] = []
-    body: list[Table | str] = []
+    path: list[HeadingBlock] = []
+    body: list[TableBlock | str] = []
     bare = True
     for block in (*blocks, None):
-        if isinstance(block, Table) or (isinstance(block, str) and block.strip()):
+        if isinstance(block, TableBlock) or (isinstance(block, str) and block.strip()):
             body.append(block)
             bare = False
-        elif block is None or (isinstance(block, Heading) and block.text.strip()):
+        elif block is None or (isinstance(block, HeadingBlock) and block.text.strip()):
             if block is None or not bare:
                 names = [brief(heading.text.strip("# ")) for heading in path]
                 locator = place or (f"section “{names[-1]}”" if names else "start")
@@ -114,7 +114,7 @@ def sections(blocks: Iterable[Block], *, title: str = "", place: str = "") -> It
                 body.append(block.text)
 
 
-def _packed(body: Iterable[Table | str]) -> Iterator[tuple[str, str, bool]]:
+def _packed(body: Iterable[TableBlock | str]) -> Iterator[tuple[str, str, bool]]:
     """Each passage's text, the unit line of its table if that is in an earlier passage, and whether OCR read any."""
     parts: list[tuple[str, str]] = []
     unit = ""

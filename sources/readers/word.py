@@ -12,7 +12,7 @@ from ...config.settings import Settings
 from ..passage import Contents, Unread
 from .drawings import EQUATION, INCH, chart_blocks, diagram_text, equation, is_unread, trim_of
 from .images import Pictures
-from .sections import Block, Heading, Table, raised, sections, table_of, tick
+from .sections import Block, HeadingBlock, TableBlock, raised, sections, table_of, tick
 from .word_styles import Numbering, Styles, W, is_on, value
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|drawingml|officeDocument)/")
@@ -79,7 +79,7 @@ class _Word:
                 self._unread += 1
         for place, pattern in _MARGINS.items():
             blocks = (block for part in self._parts(pattern) for block in self._blocks(part, pictured=False))
-            yield place, [block.text if isinstance(block, Heading) else block for block in blocks]
+            yield place, [block.text if isinstance(block, HeadingBlock) else block for block in blocks]
 
     def _parts(self, pattern: str, ending: str = "") -> list[Any]:
         names = [name for name in self._archive.namelist() if re.fullmatch(rf"word/{pattern}\.xml{ending}", name)]
@@ -93,7 +93,7 @@ class _Word:
             if element.tag == f"{W}p":
                 level = self._styles.heading_level(value(element, "pPr", "pStyle"))
                 text = self._text(element).strip()
-                yield text if level is None else Heading(level, text)
+                yield text if level is None else HeadingBlock(level, text)
             elif element.tag == f"{W}tbl" and not _is_frame(element):
                 yield self._table(element)
             else:
@@ -120,7 +120,7 @@ class _Word:
             except (KeyError, SyntaxError):  # It is linked from elsewhere, or damaged.
                 self._unread += 1
 
-    def _table(self, table: Any) -> Table:
+    def _table(self, table: Any) -> TableBlock:
         return table_of(self._cells(row) for row in _own(table, "tr") if value(row, "trPr", "del") is None)
 
     def _cells(self, row: Any) -> Iterator[str]:

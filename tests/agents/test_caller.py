@@ -10,7 +10,7 @@ import vmao
 from vmao.agents import pace
 from vmao.agents.caller import Caller
 from vmao.agents.conversation import Conversation
-from vmao.agents.faults import Fault
+from vmao.agents.failures import CallFailure
 from vmao.agents.meter import Meter
 from vmao.agents.models import Models
 from vmao.prompts import Prompt
@@ -73,7 +73,7 @@ def test_each_throttle_widens_the_gap_between_everyones_calls_and_each_reply_nar
 
     assert gap() == 0
     for _ in range(5):
-        shared.slow_down(Fault("m", "throttled", "", ""), first_delay=1)
+        shared.slow_down(CallFailure("m", "throttled", "", ""), first_delay=1)
         gaps.append(gap())
     for _ in range(2):
         shared.speed_up()

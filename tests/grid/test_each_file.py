@@ -5,7 +5,7 @@ from bedrock import Error, call, claim, sub_question, verdict
 from sample_leases import read_leases, write_leases
 
 import vmao
-from vmao.grounding.counts import count_fault
+from vmao.grounding.counts import count_problem
 
 PETS = sub_question(1, "Does the lease allow pets?", for_each_file=True)
 
@@ -140,7 +140,7 @@ def test_only_codes_count_may_speak_for_files_that_are_not_cited(text, holds):
 def test_what_is_said_of_the_files_must_agree_with_the_count_that_it_cites(text, holds):
     count = "Of the 7 files asked “Pets”, 3 say yes (a.txt, b.txt, c.txt); 4 don't state it, and were read whole."
 
-    assert (count_fault(text, [], [count], 7) is None) == holds
+    assert (count_problem(text, [], [count], 7) is None) == holds
 
 
 def test_neither_a_worker_nor_the_writer_may_speak_for_the_other_files(bedrock, docs):

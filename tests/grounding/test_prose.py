@@ -1,14 +1,16 @@
 import pytest
 
 from vmao.grounding.parse.figures import figures
-from vmao.grounding.prose import redactor, statement_fault
+from vmao.grounding.prose import redactor, statement_problem
 from vmao.schema.evidence import Claim, Statement
 
 SALES = Claim(id="c1", kind="quoted", text="Acme's sales were $23,601 million in 2022, up 43.6%, from 150 stores.")
 
 
 def fault(text, label="", claims=("c1",)):
-    return statement_fault(Statement(text=text, claims=claims), {"c1": SALES}, query="Was it $30 billion?", label=label)
+    return statement_problem(
+        Statement(text=text, claims=claims), {"c1": SALES}, query="Was it $30 billion?", label=label
+    )
 
 
 @pytest.mark.parametrize(

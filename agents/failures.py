@@ -72,7 +72,7 @@ _ENDINGS: dict[str, Kind | Literal["cut_off"]] = {
 
 
 @dataclass(eq=False)
-class Fault(Exception):
+class CallFailure(Exception):
     """One failed call. Its text holds no secret, and is fit for a report."""
 
     model: str
@@ -90,7 +90,7 @@ class Fault(Exception):
         return said if said.startswith(self.model) else said[0].upper() + said[1:]
 
 
-def diagnose(error: Exception, model: str, client: object) -> Fault:
+def diagnose(error: Exception, model: str, client: object) -> CallFailure:
     """The fault behind a client's exception. Any key that `client` holds is kept out of it."""
     if isinstance(error, boto.ClientError):
         response: Any = vars(error)["response"]
@@ -98,7 +98,7 @@ def diagnose(error: Exception, model: str, client: object) -> Fault:
         kind, remedy = _from_bedrock(response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0), code, message)
     else:
         code, message, (kind, remedy) = type(error).__name__, str(error), _from_client(error)
-    return Fault(model, kind, code, quotable(message, client), remedy)
+    return CallFailure(model, kind, code, quotable(message, client), remedy)
 
 
 def _from_bedrock(status: int, code: str, message: str) -> tuple[Kind, str]:
@@ -150,10 +150,10 @@ def cut_off(reply: AIMessage) -> bool:
     return _ending(reply) == "cut_off"
 
 
-def fault_in(reply: AIMessage, model: str) -> Fault | None:
+def failure_in(reply: AIMessage, model: str) -> CallFailure | None:
     """The fault in a reply that came back as a success, as a refusal does."""
     if (kind := _ending(reply)) is None or kind == "cut_off":
         return None
     details: Any = reply.response_metadata.get("stop_details") or {}
     words = details.get("explanation") or reply.additional_kwargs.get("refusal") or reply.text
-    return Fault(model, kind, stop_reason(reply), quotable(words))
+    return CallFailure(model, kind, stop_reason(reply), quotable(words))
