@@ -11,9 +11,7 @@ if TYPE_CHECKING:
     from .graph.builder import build_graph
     from .grounding.check import check_claim
     from .report.report import Report
-    from .runs.api import ask, resume
-    from .runs.audits import audit
-    from .runs.grids import grid
+    from .runs.api import ask, audit, grid, resume
 
 __all__ = [
     "ApprovalNeeded",
@@ -31,22 +29,22 @@ __all__ = [
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 # Loaded on first use, so that `import vmao` and `vmao --help` don't wait for LangGraph.
-_HOMES = {
+_MODULES = {
     "Report": ".report.report",
     "Settings": ".config.settings",
     "ask": ".runs.api",
-    "audit": ".runs.audits",
+    "audit": ".runs.api",
     "build_graph": ".graph.builder",
     "check_claim": ".grounding.check",
-    "grid": ".runs.grids",
+    "grid": ".runs.api",
     "resume": ".runs.api",
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'vmao' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    return getattr(import_module(_MODULES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

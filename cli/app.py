@@ -1,4 +1,4 @@
-"""The commands, gathered. Each module of them imports what is heavy only when one is run."""
+"""The command line as a whole: its commands, `--version`, and advice for a mistyped command."""
 
 import re
 from typing import Annotated, Any
@@ -7,16 +7,12 @@ import typer
 from typer.core import TyperGroup
 
 from ..schema.errors import InputError
-from . import audit, check, doctor, documents, evaluate, grid, research, saved, tools, web
+from . import check, doctor, documents, evaluate, research, saved, tools, web
+from .options import flags
 from .terminal import show
-from .verbose import offer_verbose
 
 
 class _Commands(TyperGroup):
-    def __init__(self, **keys: Any) -> None:
-        super().__init__(**keys)
-        offer_verbose(self)
-
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
@@ -38,7 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (web, research, grid, audit, saved, documents, check, doctor, tools, evaluate):
+for module in (web, research, saved, documents, check, doctor, tools, evaluate):
     app.add_typer(module.commands)
 
 
@@ -51,7 +47,8 @@ def _version(wanted: bool) -> None:
 
 
 @app.callback()
-def _environment(
+@flags()
+def _load_environment(
     version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version and exit.")] = False,
 ) -> None:
     from ..config.env_file import load_env_file

@@ -9,29 +9,29 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..runs.api import plan_file
+from ..runs.execution import read_plan_file
 from ..schema.dag import read_plan
 from ..schema.errors import InputError
 from ..schema.record import Json
 from ..schema.text import json_text
-from .terminal import tell
+from .terminal import one_line, tell
 
 ACCEPT: Json = {"action": "accept"}
 
 
-def redirected(feedback: str) -> Json:
+def redirect_reply(feedback: str) -> Json:
     return {"action": "redirect", "feedback": feedback}
 
 
-def edited(path: Path) -> Json:
-    """The reply that puts a file's plan in place of the one that waits."""
-    plan = read_plan(plan_file(path))
+def edit_reply(path: Path) -> Json:
+    """Return the reply that puts a file's plan in place of the one that waits."""
+    plan = read_plan(read_plan_file(path))
     return {"action": "edit", "sub_questions": [q.model_dump(mode="json") for q in plan.sub_questions]}
 
 
 def ask_about(request: Json) -> Json | None:
     """Show the plan and return the user's reply, or None to leave it waiting."""
-    tell(_described(request))
+    tell(_plan_text(request))
     while (answer := _read("[a]ccept, [e]dit, [q]uit for now, or say what to change: ")) is not None:
         try:
             match answer.lower().split():
@@ -44,20 +44,20 @@ def ask_about(request: Json) -> Json | None:
                 case ["e" | "edit"]:
                     return _from_editor(request)
                 case ["e" | "edit", *_] if answer.lower().endswith(".json"):
-                    return edited(Path(answer.split(maxsplit=1)[1]))
+                    return edit_reply(Path(answer.split(maxsplit=1)[1]))
                 case ["r" | "redirect"]:
-                    return redirected(feedback) if (feedback := _read("What should change? ")) else None
+                    return redirect_reply(feedback) if (feedback := _read("What should change? ")) else None
                 case _:
-                    return json.loads(answer) if answer.startswith("{") else redirected(answer)
+                    return json.loads(answer) if answer.startswith("{") else redirect_reply(answer)
         except (InputError, ValueError) as error:
             tell(f"vmao: {error}")
     return None
 
 
-def _described(request: Json) -> str:
+def _plan_text(request: Json) -> str:
     def entry(q: Any) -> str:
         after = f", after {', '.join(q['dependencies'])}" if q["dependencies"] else ""
-        return f"  {q['id']}  {' '.join(q['question'].split())} ({q['agent_type']}{after})"
+        return f"  {q['id']}  {one_line(q['question'])} ({q['agent_type']}{after})"
 
     lines = ["", f"Plan for: {request['query']}", *map(entry, request["sub_questions"])]
     lines += [f"Assumption: {assumption}" for assumption in request["assumptions"]]
@@ -91,4 +91,4 @@ def _from_editor(request: Json) -> Json:
         raise InputError(
             f"The editor failed ({error}). Set EDITOR, or change the file and answer `edit {name}`."
         ) from None
-    return edited(Path(name))
+    return edit_reply(Path(name))

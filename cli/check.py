@@ -8,31 +8,24 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 from ..schema.errors import InputError
-from .options import AsJson, Config, given
-from .terminal import show, tell
+from .options import AsJson, Given, flags, nonempty_path
+from .terminal import one_line, show, tell
 
 if TYPE_CHECKING:
     from ..sources.documents.library import Library
 
 commands = Typer()
-Row = dict[str, Any]
+
+_FILE = "A report saved as JSON, or JSON Lines of claims, each with a passage or a source and page."
+_DOCS = "Where the claims' sources are, or a report's files if they have moved. Repeatable."
 
 
 @commands.command()
+@flags(keys=["config"])
 def check(
-    file: Annotated[
-        Path,
-        Argument(help="A report saved as JSON, or JSON Lines of claims, each with a passage or a source and page."),
-    ],
-    docs: Annotated[
-        list[Path] | None,
-        Option(
-            "--docs",
-            metavar="PATH",
-            help="Where the claims' sources are, or a report's files if they have moved. Repeatable.",
-        ),
-    ] = None,
-    config: Config = None,
+    file: Annotated[Path, Argument(help=_FILE)],
+    keys: Given,
+    docs: Annotated[list[Path] | None, Option(metavar="PATH", parser=nonempty_path, help=_DOCS)] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check claims against their sources, with no model. Exits 1 if any fails."""
@@ -41,7 +34,7 @@ def check(
     from ..sources.documents.library import Library
     from ..sources.json_lines import objects_in
 
-    settings = Settings(**given(config=config))
+    settings = Settings(**keys)
     try:
         records = objects_in(file.expanduser(), settings)
     except InputError as error:
@@ -60,23 +53,23 @@ def check(
         checked = [(outcome.id or "wording", outcome.text, outcome.model_dump()) for outcome in outcomes]
     else:
         library = Library(changed(settings, docs=docs) if docs else settings)
-        checked = [(f"line {n}", row.get("claim", ""), _outcome(file, n, row, library)) for n, row in records]
+        checked = [(f"line {n}", row.get("claim", ""), _check_line(file, n, row, library)) for n, row in records]
     for place, text, outcome in checked:
         if as_json:
             show(json.dumps(outcome))
         else:
             remark = outcome["reason"] or outcome.get("note")
-            show(f"{'ok  ' if outcome['ok'] else 'FAIL'}  {place}: {' '.join(text.split())}")
+            show(f"{'ok  ' if outcome['ok'] else 'FAIL'}  {place}: {one_line(text)}")
             if statuses := ", ".join(f"{f['text']} {f['status']}" for f in outcome["figures"]):
-                show(f"      {' '.join(statuses.split())}")
+                show(f"      {one_line(statuses)}")
             if remark:
-                show(f"      {' '.join(remark.split())}")
+                show(f"      {one_line(remark)}")
     failed = sum(not outcome["ok"] for _, _, outcome in checked)
     tell(f"{len(checked) - failed} of {len(checked)} hold." if checked else "The report has no claims to check.")
     raise Exit(int(failed > 0))
 
 
-def _outcome(file: Path, line: int, row: Row, library: "Library") -> Row:
+def _check_line(file: Path, line: int, row: dict[str, Any], library: "Library") -> dict[str, Any]:
     from ..grounding.check import check_against, check_claim
 
     try:

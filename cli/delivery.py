@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
+from rich.console import Console
 from typer import Exit
 
 from ..report.audiences import client_json
@@ -23,28 +24,27 @@ from .terminal import show, tell
 class Delivery:
     """Made before a run, so that a path which can't be written is refused while nothing has been spent."""
 
-    def __init__(self, out: list[Path] | None, as_json: bool, client: bool = False) -> None:
-        self.paths = [writable(path) for path in out or ()]
+    def __init__(self, out: Iterable[Path] = (), as_json: bool = False, client: bool = False) -> None:
+        self.paths = [writable(path) for path in out]
         self.as_json, self.client = as_json, client
 
-    def spare(self, sources: Iterable[str | Path]) -> None:
-        """Refuse to write over a file among `sources`, unless it is an earlier report."""
+    def refuse_overwriting(self, sources: Iterable[str | Path]) -> None:
+        """Raise `InputError` if an output is a file among `sources`, unless it is an earlier report."""
         roots = {Path(form(root)) for root in sources for form in (os.path.abspath, os.path.realpath)}
         for path in filter(Path.is_file, self.paths):
             places = (Path(os.path.abspath(path)), path.resolve())
-            if any(place.is_relative_to(root) for place in places for root in roots) and not is_report(
-                path.read_bytes()
-            ):
+            is_source = any(place.is_relative_to(root) for place in places for root in roots)
+            if is_source and not is_report(path.read_bytes()):
                 raise InputError(f"{path} is one of the sources, and --out would overwrite it: choose another name.")
 
     def deliver(self, report: Report) -> NoReturn:
+        """Save and print the report. Exit with 2 if it can't be saved, or 1 if it failed or a figure differs."""
         # Files first, since whatever reads stdout may close it early.
-        outcomes = [self._saved(report, path) for path in self.paths]
+        outcomes = [self._save(report, path) for path in self.paths]
         audience = "client" if self.client else "author"
         if self.as_json:
             show(json_text(client_json(report)) if self.client else report.to_json())
         elif sys.stdout.isatty():
-            from rich.console import Console
             from rich.markdown import Markdown
 
             console = Console()
@@ -57,7 +57,7 @@ class Delivery:
         differs = report.audit is not None and any(figure.status == "differs" for figure in report.audit.figures)
         raise Exit(int(report.status == "failed" or differs) if all(saved for saved, _ in outcomes) else 2)
 
-    def _saved(self, report: Report, path: Path) -> tuple[bool, str]:
+    def _save(self, report: Report, path: Path) -> tuple[bool, str]:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 report.save(path, client=self.client)

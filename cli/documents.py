@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from ..schema.errors import InputError
 from ..schema.text import json_text
-from .options import AsJson, Config, Docs, given, nonempty_path
+from .options import AsJson, Given, flags, given, nonempty_path
 from .terminal import show, tell
 
 if TYPE_CHECKING:
@@ -17,22 +18,21 @@ commands = Typer()
 
 
 @commands.command()
+@flags(keys=("docs", "config"))
 def index(
+    keys: Given,
     paths: Annotated[
         list[Path] | None,
         Argument(metavar="PATH...", parser=nonempty_path, help="Folders and files.", show_default=False),
     ] = None,
-    docs: Docs = None,
-    config: Config = None,
 ) -> None:
     """Read and index documents now, rather than at the first question."""
     from ..config.settings import Settings
-    from ..schema.errors import InputError
 
-    settings = Settings(**given(docs=[*(paths or ()), *(docs or ())], config=config))
+    settings = Settings(**keys | given(docs=[*(paths or ()), *keys.get("docs", ())]))
     if not settings.docs:
         raise InputError("Name a folder or file to index.")
-    library = _refreshed(settings, each=True)
+    library = _indexed_library(settings, each=True)
     library.prepare()
     entries = [document.entry for document in library.documents()]
     files, passages = len(entries), sum(entry.passages for entry in entries)
@@ -40,25 +40,24 @@ def index(
 
 
 @commands.command()
+@flags(keys=("docs", "config"))
 def search(
     query: Annotated[str, Argument(metavar="QUERY", help="What to look for. Name the entity and period.")],
-    docs: Docs = None,
+    keys: Given,
     k: Annotated[int, Option("-k", metavar="N", min=1, max=10_000, help="How many results.")] = 10,
     as_json: AsJson = False,
-    config: Config = None,
 ) -> None:
     """Search documents as an agent does. It needs no key."""
     from ..config.settings import Settings, has_documents
     from ..prompts.tables import with_columns
-    from ..schema.errors import InputError
     from ..sources.documents.snippets import snippet
 
     if not query.strip():
         raise InputError("The query is empty.")
-    settings = Settings(**given(docs=docs, config=config))
+    settings = Settings(**keys)
     if not has_documents(settings):
         raise InputError("There is nothing to search: give --docs.")
-    library = _refreshed(settings)
+    library = _indexed_library(settings)
     found = library.find(query.encode(errors="replace").decode(), k)
     shown = [item.but(text=with_columns(item.text, library.laid_out(item).cells)) for item in found.evidence]
     for warning in found.warnings:
@@ -74,7 +73,7 @@ def search(
         tell("Nothing found.")
 
 
-def _refreshed(settings: "Settings", *, each: bool = False) -> "Library":
+def _indexed_library(settings: "Settings", *, each: bool = False) -> "Library":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option, Typer, confirm
 
 from ..schema.errors import InputError
 from ..schema.text import json_text
-from .options import AsJson, Config, Docs, Web, given
+from .options import AsJson, Given, flags, given
 from .terminal import show, tell
 
 commands = Typer()
@@ -27,11 +27,11 @@ _SWEEP = "Also run vmao over a grid, such as complete_threshold=0.65,0.8. Repeat
 
 
 @commands.command("eval")
+@flags(keys=("docs", "web", "config"))
 def evaluate(
     questions: Annotated[Path, Argument(help=_QUESTIONS)],
+    keys: Given,
     out: Annotated[Path | None, Option(metavar="FOLDER", help=_OUT)] = None,
-    docs: Docs = None,
-    web: Web = None,
     methods: Annotated[list[str] | None, Option(metavar="NAMES", help=_METHODS)] = None,
     sweep: Annotated[list[str] | None, Option(metavar="KEY=A,B", help=_SWEEP)] = None,
     split: Annotated[
@@ -58,7 +58,6 @@ def evaluate(
     estimate: Annotated[bool, Option("--estimate", help="Show the likely cost, and stop.")] = False,
     yes: Annotated[bool, Option("--yes", help="At a terminal, go on from the estimate without asking.")] = False,
     report: Annotated[list[Path] | None, Option(metavar="FILE", help=_REPORT)] = None,
-    config: Config = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare vmao with baselines and ablations on your questions, or score a grid or audit."""
@@ -70,7 +69,7 @@ def evaluate(
     from ..report.report import Report
 
     limits = given(max_total_tokens=max_total_tokens, max_cost=max_cost, worker_timeout=worker_timeout)
-    settings = Settings(**given(docs=docs, web=web, engine=engine, model=model, config=config), **limits)
+    settings = Settings(**keys, **given(engine=engine, model=model), **limits)
     if report:
         scored = agreement(questions.expanduser(), [Report.load(path.expanduser()) for path in report], settings)
         return show(json_text(scored.model_dump(mode="json")) if as_json else "\n".join(scored.lines()))

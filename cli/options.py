@@ -1,9 +1,19 @@
-"""Options that several commands share."""
+"""The flags that commands share, each declared once, and the decorator that gives them to a command."""
 
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial, wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Context, Option
+
+from .terminal import LOG_HANDLER
+
+Command = Callable[..., None]
+Given = dict[str, Any]
+"""The flags that were set, by name."""
 
 
 def nonempty_path(text: str) -> Path:
@@ -13,31 +23,77 @@ def nonempty_path(text: str) -> Path:
     return Path(text)
 
 
-Docs = Annotated[
-    list[Path] | None,
-    Option("--docs", metavar="PATH", parser=nonempty_path, help="A folder or file to research. Repeatable."),
-]
-Config = Annotated[Path | None, Option("--config", metavar="FILE", help="A settings file, in place of ./vmao.toml.")]
-Out = Annotated[
-    list[Path] | None,
-    Option("--out", metavar="FILE", help="Save as .md, .html, .json, .docx, .pdf, .xlsx or .csv. Repeatable."),
-]
-Client = Annotated[
-    bool, Option("--client", help="Make the report a copy for outsiders, with no paths, plan, searches, cost or ids.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Engine = Annotated[str | None, Option(metavar="model|extractive", help="`extractive` needs no key.")]
-Model = Annotated[str | None, Option(metavar="NAME", help="A Bedrock model's id, or provider:model.")]
+def _start_log(context: Context, wanted: bool) -> None:
+    if wanted:
+        # Only vmao's logger: the libraries under it log requests whole, with their keys.
+        logger = logging.getLogger("vmao")
+        context.call_on_close(partial(logger.removeHandler, LOG_HANDLER))
+        context.call_on_close(partial(logger.setLevel, logger.level))
+        logger.addHandler(LOG_HANDLER)
+        logger.setLevel(logging.DEBUG)
+
+
+Run = Annotated[str, Argument(metavar="RUN", help="A run's id, as `vmao runs` lists it, or a unique start of it.")]
 RunId = Annotated[str | None, Option(metavar="ID", help="The name to save this run under.")]
-MaxTokens = Annotated[int | None, Option(metavar="N", help="Tokens for the whole run.")]
-MaxCost = Annotated[float | None, Option(metavar="USD", help="US dollars for the whole run.")]
-MaxIterations = Annotated[int | None, Option(metavar="N", help="Rounds of work and verification.")]
-MaxConcurrent = Annotated[int | None, Option(metavar="N", help="Workers that run at once.")]
-WorkerTimeout = Annotated[float | None, Option(metavar="SECONDS", help="Time for one attempt.")]
-Transcript = Annotated[bool, Option("--transcript", help="Keep each request to a model, and its reply.")]
-Web = Annotated[bool | None, Option("--web/--no-web", help="Use the web and market data too.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+_FLAGS: dict[str, Any] = {
+    "docs": Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", parser=nonempty_path, help="A folder or file to research. Repeatable."),
+    ],
+    "web": Annotated[bool | None, Option("--web/--no-web", help="Use the web and market data too.")],
+    "approve": Annotated[bool | None, Option("--approve", help="Show the plan first, to accept, edit or redirect.")],
+    "engine": Annotated[str | None, Option(metavar="model|extractive", help="`extractive` needs no key.")],
+    "model": Annotated[str | None, Option(metavar="NAME", help="A Bedrock model's id, or provider:model.")],
+    "max_total_tokens": Annotated[int | None, Option(metavar="N", help="Tokens for the whole run.")],
+    "max_cost": Annotated[float | None, Option(metavar="USD", help="US dollars for the whole run.")],
+    "max_rows": Annotated[int | None, Option(metavar="N", help="Rows that the grid may have.")],
+    "max_iterations": Annotated[int | None, Option(metavar="N", help="Rounds of work and verification.")],
+    "max_concurrent": Annotated[int | None, Option(metavar="N", help="Workers that run at once.")],
+    "worker_timeout": Annotated[float | None, Option(metavar="SECONDS", help="Time for one attempt.")],
+    "transcript": Annotated[bool | None, Option("--transcript", help="Keep each request to a model, and its reply.")],
+    "config": Annotated[Path | None, Option(metavar="FILE", help="A settings file, in place of ./vmao.toml.")],
+    "out": Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Save as .md, .html, .json, .docx, .pdf, .xlsx or .csv. Repeatable."),
+    ],
+    "client": Annotated[
+        bool | None,
+        Option("--client", help="Make the report a copy for outsiders, with no paths, plan, searches, cost or ids."),
+    ],
+    "as_json": Annotated[bool | None, Option("--json", help="Print JSON.")],
+    "verbose": Annotated[bool | None, Option("--verbose", callback=_start_log, help="Log each step to stderr.")],
+}
+_LIMITS = ("max_total_tokens", "max_cost", "max_iterations", "max_concurrent", "worker_timeout")
+RUN_SETTINGS = ("engine", "model", *_LIMITS, "transcript", "config")
+OUTPUT = ("out", "client", "as_json")
 
 
-def given(**flags: Any) -> dict[str, Any]:
-    """The flags that were set, so that the rest fall to the environment and the settings file."""
-    return {key: value for key, value in flags.items() if value not in (None, [])}
+def flags(**groups: Sequence[str]) -> Callable[[Command], Command]:
+    """Give a command `--verbose`, and each group of shared flags in place of its parameter of that name.
+
+    That parameter gets a dict of the flags that were set, so the rest fall to the environment and the settings file.
+    """
+
+    def shared(name: str) -> Parameter:
+        return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=_FLAGS[name])
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def call(verbose: bool | None, **values: Any) -> None:
+            for group, names in groups.items():
+                values[group] = given(**{name: values.pop(name) for name in names})
+            command(**values)
+
+        parameters: list[Parameter] = []
+        for own in signature(command).parameters.values():
+            parameters += map(shared, groups[own.name]) if own.name in groups else [own.replace(kind=own.KEYWORD_ONLY)]
+        # Typer makes a command's flags from its signature.
+        call.__dict__["__signature__"] = Signature([*parameters, shared("verbose")])
+        return call
+
+    return decorate
+
+
+def given(**values: Any) -> Given:
+    return {name: value for name, value in values.items() if value not in (None, [])}

@@ -1,4 +1,4 @@
-"""`vmao ask` and `vmao resume`."""
+"""The commands that do a run: `vmao ask`, `grid`, `audit` and `resume`."""
 
 from functools import partial
 from pathlib import Path
@@ -7,95 +7,95 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from ..schema.errors import InputError
-from . import options
-from .options import AsJson, Client, Config, Docs, Out, Web, given
+from .options import OUTPUT, RUN_SETTINGS, Given, Run, RunId, flags
 
 commands = Typer()
 
-Run = Annotated[str, Argument(metavar="RUN", help="A run's id, as `vmao runs` lists it, or a unique start of it.")]
+_TYPES = "text, number, money, percent, date or yes/no"
+_SHEET = "A sheet of columns: name, and optionally type, question and formula."
+_ROW = 'A row such as "Nike FY2021", in place of one a file. Repeatable.'
+_FROM = "Add to an earlier grid, or refresh it."
 
 
 @commands.command()
+@flags(keys=("docs", "web", "approve", *RUN_SETTINGS), output=OUTPUT)
 def ask(
     question: Annotated[str, Argument(metavar="QUESTION", help="What to research, in any language.")],
-    docs: Docs = None,
-    web: Web = None,
-    engine: options.Engine = None,
-    model: options.Model = None,
+    keys: Given,
+    output: Given,
     plan: Annotated[Path | None, Option(metavar="FILE", help="Run a saved plan, or a JSON report's, again.")] = None,
-    approve: Annotated[bool, Option("--approve", help="Show the plan first, to accept, edit or redirect.")] = False,
     follow_up: Annotated[str | None, Option(metavar="RUN", help="Build on an earlier run's claims.")] = None,
-    run_id: options.RunId = None,
-    max_total_tokens: options.MaxTokens = None,
-    max_cost: options.MaxCost = None,
-    max_iterations: options.MaxIterations = None,
-    max_concurrent: options.MaxConcurrent = None,
-    worker_timeout: options.WorkerTimeout = None,
-    transcript: options.Transcript = False,
-    config: Config = None,
-    out: Out = None,
-    client: Client = False,
-    as_json: AsJson = False,
+    run_id: RunId = None,
 ) -> None:
     """Research a question and print the report."""
-    from .delivery import Delivery
-
-    delivery = Delivery(out, as_json, client)
-    flags = given(
-        docs=docs,
-        web=web,
-        transcript=transcript or None,
-        engine=engine,
-        model=model,
-        approve=approve or None,
-        max_total_tokens=max_total_tokens,
-        max_cost=max_cost,
-        max_iterations=max_iterations,
-        max_concurrent=max_concurrent,
-        worker_timeout=worker_timeout,
-        config=config,
-    )
-
-    from ..graph.binding import new_run_id
     from ..runs import api
-    from .steering import steer
+    from .delivery import Delivery
+    from .foreground import run_new
 
-    settings = api.settings_for(follow_up, flags)
-    delivery.spare(settings.docs)
-    name = run_id or new_run_id()
-    start = partial(api.ask, question, plan=plan, follow_up=follow_up, run_id=name, settings=settings)
-    steer(name, start, delivery, config)
+    start = partial(api.ask, question, plan=plan, follow_up=follow_up)
+    run_new(start, run_id, keys, Delivery(**output), follow_up)
 
 
 @commands.command()
+@flags(keys=("docs", "max_rows", *RUN_SETTINGS), output=OUTPUT)
+def grid(
+    *,
+    column: Annotated[list[str] | None, Option(metavar="NAME[:TYPE]", help=f"A column: {_TYPES}. Repeatable.")] = None,
+    columns: Annotated[Path | None, Option(metavar="FILE", help=_SHEET)] = None,
+    row: Annotated[list[str] | None, Option(metavar="NAME", help=_ROW)] = None,
+    start_from: Annotated[str | None, Option("--from", metavar="RUN", help=_FROM)] = None,
+    keys: Given,
+    output: Given,
+    run_id: RunId = None,
+) -> None:
+    """Ask the same questions of every file, and print the table."""
+    if column and columns:
+        raise InputError("Give the columns in one way: --column for each, or --columns FILE.")
+    from ..runs import api
+    from .delivery import Delivery
+    from .foreground import run_new
+
+    (delivery := Delivery(**output)).refuse_overwriting([columns] if columns else [])
+    start = partial(api.grid, columns or column or (), rows=row, start_from=start_from)
+    run_new(start, run_id, keys, delivery, start_from)
+
+
+@commands.command()
+@flags(keys=("docs", *RUN_SETTINGS), output=OUTPUT)
+def audit(
+    file: Annotated[Path, Argument(help="A Word, PowerPoint, PDF, Markdown or HTML file.")],
+    keys: Given,
+    output: Given,
+    run_id: RunId = None,
+) -> None:
+    """Tie every figure of a memo or deck to its sources. Exits 1 if one differs."""
+    from ..report.formats import refuse_original
+    from ..runs import api
+    from .delivery import Delivery
+    from .foreground import run_new
+
+    for path in (delivery := Delivery(**output)).paths:
+        refuse_original(path, file.expanduser())
+    run_new(partial(api.audit, file), run_id, keys, delivery)
+
+
+@commands.command()
+@flags(keys=["config"], output=OUTPUT)
 def resume(
     run: Run,
+    *,
     accept: Annotated[bool, Option("--accept", help="Accept the plan that waits.")] = False,
     edit: Annotated[Path | None, Option(metavar="FILE", help="Replace the plan that waits with this JSON.")] = None,
     redirect: Annotated[str | None, Option(metavar="TEXT", help="Have the plan made again, with this advice.")] = None,
-    config: Config = None,
-    out: Out = None,
-    client: Client = False,
-    as_json: AsJson = False,
+    keys: Given,
+    output: Given,
 ) -> None:
     """Finish a saved run, or answer a plan that waits for approval."""
-    from .delivery import Delivery
-
-    delivery = Delivery(out, as_json, client)
     if accept + (edit is not None) + (redirect is not None) > 1:
         raise InputError("Choose one of --accept, --edit and --redirect.")
+    from .approval import ACCEPT, edit_reply, redirect_reply
+    from .delivery import Delivery
+    from .foreground import run_saved
 
-    from ..config.settings import Settings
-    from ..runs import api
-    from ..runs.databases import open_runs
-    from .approval import ACCEPT, edited, redirected
-    from .steering import steer
-
-    reply = ACCEPT if accept else edited(edit) if edit else None if redirect is None else redirected(redirect)
-    settings = given(config=config)
-    with open_runs(Settings(**settings)) as runs:
-        found = runs.get(run)
-    delivery.spare(found.settings.get("docs", ()))
-    if reply and found.status != "waiting":
-        raise InputError(f"Run {found.id} is {found.status}, so no plan waits for an answer. Resume it without one.")
-    steer(found.id, partial(api.resume, found.id, reply=reply, **settings), delivery, config, saved=True)
+    reply = ACCEPT if accept else edit_reply(edit) if edit else None if redirect is None else redirect_reply(redirect)
+    run_saved(run, reply, keys, Delivery(**output))

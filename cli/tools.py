@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from ..schema.errors import InputError
-from .options import Config, Docs, Web, given
+from .options import Given, flags
 from .terminal import show, tell
 
 commands = Typer()
@@ -14,16 +14,17 @@ commands.add_typer(tools, name="tools")
 
 
 @tools.callback(invoke_without_command=True)
-def list_tools(context: Context, docs: Docs = None, web: Web = None, config: Config = None) -> None:
+@flags(keys=("docs", "web", "config"))
+def list_tools(context: Context, keys: Given) -> None:
     """List the agents and their tools, and why any is off."""
-    context.obj = given(docs=docs, web=web, config=config)
+    context.obj = keys
     if context.invoked_subcommand:
         return
     from ..config.roster import GROUPS
     from ..config.settings import Settings, roster_of
     from ..tools.toolbox import SHARED, Toolbox
 
-    settings = Settings(**context.obj)
+    settings = Settings(**keys)
     toolbox = Toolbox(settings)
     offered, groups = toolbox.offered_agents(), list(dict.fromkeys([*GROUPS, *settings.mcp_servers]))
     width = max(map(len, [*roster_of(settings), *groups]))
@@ -40,7 +41,7 @@ def list_tools(context: Context, docs: Docs = None, web: Web = None, config: Con
     show(f"\nEvery agent also has {', '.join(tool.name for tool in SHARED)}.")
 
 
-def _known(group: str) -> str:
+def _known_group(group: str) -> str:
     from ..config.roster import GROUPS
 
     if group not in GROUPS:
@@ -49,14 +50,13 @@ def _known(group: str) -> str:
 
 
 @tools.command()
+@flags(keys=("docs", "web", "config"))
 def serve(
     context: Context,
-    group: Annotated[str, Argument(callback=_known, help="A tool group, as `vmao tools` lists them.")],
+    keys: Given,
+    group: Annotated[str, Argument(callback=_known_group, help="A tool group, as `vmao tools` lists them.")],
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")],
     host: Annotated[str, Option(metavar="ADDRESS", help="Beyond loopback, set VMAO_TOOLS_TOKEN.")] = "127.0.0.1",
-    docs: Docs = None,
-    web: Web = None,
-    config: Config = None,
 ) -> None:
     """Serve one tool group over MCP, at /mcp."""
     from ..config.extras import require
@@ -65,7 +65,7 @@ def serve(
     require("mcp", "MCP")
     from ..tools.mcp_server import ServedGroup
 
-    served = ServedGroup(group, Settings(**context.obj | given(docs=docs, web=web, config=config)))
+    served = ServedGroup(group, Settings(**context.obj | keys))
     with served.listen(host, port) as listener:
         for warning in served.open():
             tell(f"Warning: {warning}")

@@ -1,33 +1,18 @@
-"""`ask` and `resume`, and how any kind of plan becomes a saved run."""
+"""The public functions that start and finish saved runs: `ask`, `grid`, `audit` and `resume`."""
 
-import json
-import logging
-import re
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from langchain_core.messages import AIMessage, HumanMessage
-from langchain_core.runnables import RunnableConfig
-from langgraph.types import Command
-
-from ..config.settings import Settings, changed
-from ..graph.binding import RUN_ID, new_run_id
-from ..graph.builder import Graph, build_graph
-from ..nodes.budget import Budget
-from ..nodes.rows import filled
+from ..config.settings import Settings
 from ..report.report import Report
-from ..schema.errors import ApprovalNeeded, InputError, VmaoError
-from ..schema.events import Began, Planned, Spent
 from ..schema.record import Json
-from ..schema.state import State
-from ..schema.task import entries
-from .databases import open_runs
-from .store import Runs, SavedRun
-
-OnEvent = Callable[[Json], None]
-
-log = logging.getLogger(__name__)
+from ..sources.audit.reading import read_document
+from ..sources.columns import Given
+from .databases import open_runs, saved_report
+from .execution import OnEvent, continue_run, read_plan_file, settings_for, start_run
+from .grids import grid_request
+from .store import SavedRun
 
 
 def ask(
@@ -40,136 +25,119 @@ def ask(
     settings: Settings | None = None,
     **keys: Any,
 ) -> Report:
-    """Research `query` and return the report. Other keywords are settings, such as `docs` and `engine`.
+    """Research a question, and return a `Report` whose figures have been checked against their sources.
 
-    `plan` is a saved plan or report to run again. `follow_up` names an earlier run, whose claims and
-    settings this one starts from. With `approve=True` this raises `ApprovalNeeded`, for `resume` to answer.
+        report = vmao.ask("Why did profit fall in 2025?", docs=["data_room"])
+        report.save("report.html")
+
+    Any other keyword is a setting, and wins over `settings`, the `VMAO_*` variables and vmao.toml. The usual ones are
+    `docs` (folders and files), `web=True`, `max_cost` (US dollars) and `engine="extractive"`, which needs no model.
+
+    `follow_up` is the id of an earlier run, whose claims and settings this one starts from. `plan` takes the place of
+    the planner: a list of sub-questions, or the path of a plan or report saved as JSON. `run_id` is the name to save
+    the run under. `on_event` is called with a dict at each step.
+
+    A run that answers only in part, or not at all, still returns a report: read its `status` and `gaps`. With
+    `approve=True` this raises `ApprovalNeeded` once the plan is made, and `resume` answers it. Bad input, or a model
+    that can't be reached with your credentials, raises a `VmaoError` that says what to do.
     """
-    given = plan_file(Path(plan)) if isinstance(plan, str | Path) else plan
-    chosen = chosen_settings(settings, keys, follow_up)
-    run = new_run(run_id, query, chosen).but(earlier=follow_up)
-    return begin(run, {"query": run.query, "plan": given}, chosen, on_event)
+    given = read_plan_file(Path(plan)) if isinstance(plan, str | Path) else plan
+    settings = settings_for(keys, settings, follow_up)
+    run = SavedRun.new(run_id, query, settings)
+    earlier = saved_report(follow_up, settings) if follow_up else None
+    return start_run(run, {"query": run.query, "plan": given}, settings, on_event, earlier)
 
 
-def new_run(run_id: str | None, query: str, settings: Settings) -> SavedRun:
-    if not re.fullmatch(r"\w[\w.-]{0,63}", run_id := run_id or new_run_id()):
-        raise InputError("A run's id is up to 64 letters, digits, dots, hyphens and underscores.")
-    return SavedRun.new(run_id, query, settings)
+def grid(
+    columns: Given = (),
+    docs: Any = None,
+    rows: Iterable[str] | None = None,
+    start_from: str | None = None,
+    *,
+    run_id: str | None = None,
+    on_event: OnEvent | None = None,
+    settings: Settings | None = None,
+    **keys: Any,
+) -> Report:
+    """Ask the same questions of every file in `docs`, and return a `Report` whose `grid` holds the table.
+
+        report = vmao.grid(["Revenue:money", "Net income:money", "Auditor"], docs=["filings"])
+        report.save("peers.xlsx")
+
+    A column is `"NAME"`, `"NAME:TYPE"`, or a dict with `name` and any of `type`, `question` and `formula`. `columns`
+    may instead be the path of a sheet with those headings. The types are text (the default), number, money, percent,
+    date and yes/no. A formula names other columns, as in `"Margin:percent=[Net income] / [Revenue]"`.
+
+    Each file is a row, unless `rows` names your own, such as `["Nike FY2021", "Nike FY2022"]`. Each of a row's `cells`
+    has a `value` and a `status`: `answered`, `not_stated` or `failed`.
+
+    `start_from` is the id of an earlier grid, whose settings, columns and rows this one adds to. Cells whose column
+    and files are unchanged are kept at no cost, with their sign-offs. The other keywords are those of `ask`.
+
+    Raises a `VmaoError`, before any model is called, if a column is malformed or the budget can't reach every row.
+    """
+    settings = settings_for(keys if docs is None else keys | {"docs": docs}, settings, start_from)
+    request, earlier = grid_request(columns, rows, start_from, settings)
+    start = {"grid": request.model_dump(mode="json")}
+    run = SavedRun.new(run_id, request.query, settings, kind="grid", start=start)
+    return start_run(run, start, settings, on_event, earlier)
 
 
-def begin(run: SavedRun, start: Json, settings: Settings, on_event: OnEvent | None) -> Report:
-    """Save a new run of any kind, and take it to its report from the graph's input `start`."""
-    with open_runs(settings) as runs, runs.lease(run.id):
-        if run.id in runs:
-            raise InputError(f"There is a run {run.id} already. Resume it, delete it or choose another id.")
-        graph = build_graph(settings, runs.checkpointer, store=runs.store)
-        if run.earlier:
-            follow(graph, _config(run), last := runs.report(run.earlier))
-            run = run.but(earlier=last.run_id)
-        runs.save(run)
-        log.info("Run %s starts, with the %s engine.", run.id, settings.engine)
-        try:
-            return _drive(graph, start, run, runs, on_event)
-        except VmaoError as error:
-            state = graph.get_state(_config(run)).values
-            if not state.get("turn") or (isinstance(error, InputError) and not state.get("tasks")):
-                runs.delete(run.id)  # It was refused before any work.
-            raise
+def audit(
+    path: str | Path,
+    docs: Any = None,
+    *,
+    run_id: str | None = None,
+    on_event: OnEvent | None = None,
+    settings: Settings | None = None,
+    **keys: Any,
+) -> Report:
+    """Check every figure in a document against the files in `docs`, and return a `Report` of the verdicts.
 
+        report = vmao.audit("memo.docx", docs=["data_room"])
+        wrong = [figure for figure in report.audit.figures if figure.status == "differs"]
+        report.save("memo_with_comments.docx")
 
-def follow(graph: Graph, config: RunnableConfig, last: Report) -> None:
-    """Make a new thread end as if it had just written `last`."""
-    messages = [HumanMessage(last.query), AIMessage(last.to_markdown())]
-    graph.update_state(config, {"report": last.model_dump(mode="json"), "messages": messages}, "synthesize")
+    `path` is a Word, PowerPoint, PDF, Markdown or HTML file. It is never changed, and never counts as its own source.
+    The other keywords are those of `ask`.
+
+    `report.audit.figures` is in reading order. A figure's `status` is `confirmed` or `calculated` if code has shown
+    it to be right, `differs` if a source gives another value (which is in `expected`), `found` if the value is in a
+    likely place but its meaning wasn't proved, `absent` if no source was found, and `unchecked` for a name or label.
+
+    Raises a `VmaoError` if the file can't be read, has no figures or more than 5,000, or has no sources but itself.
+    """
+    settings, path = settings_for(keys if docs is None else keys | {"docs": docs}, settings), Path(path).expanduser()
+    document = read_document(path, settings)
+    start = {"audit": document.model_dump(mode="json")}
+    run = SavedRun.new(run_id, document.title, settings, kind="audit", start=start, document=str(path.resolve()))
+    return start_run(run, start, settings, on_event)
 
 
 def resume(
     run_id: str, *, reply: Any = None, on_event: OnEvent | None = None, settings: Settings | None = None, **keys: Any
 ) -> Report:
-    """Finish a saved run without repeating finished work. `reply` answers a plan that waits for approval.
+    """Finish a saved run without repeating its finished steps, and return its `Report`.
 
-    A unique start of the run's id will do. A run that is running elsewhere is refused.
+    `run_id` is an id that `vmao runs` lists, or a unique start of one. For a run that has finished, this returns the
+    saved report with its sign-offs, and calls no model.
+
+    `reply` answers a plan that waits for approval. It is `"accept"`, a sentence that says what to change, or
+    `{"action": "edit", "sub_questions": [...]}`. While a plan still waits, this raises `ApprovalNeeded` again.
+
+        try:
+            report = vmao.ask("Why did profit fall?", docs=["data_room"], approve=True)
+        except vmao.ApprovalNeeded as waiting:
+            print(waiting.request["sub_questions"])
+            report = vmao.resume(waiting.run_id, reply="accept")
+
+    The run keeps the settings that it began with, unless you give `settings`, or keywords such as `max_cost=10`.
+    Raises a `VmaoError` if there is no such run, or if it is running elsewhere.
     """
-    with open_runs(_settings(settings, keys)) as runs:
-        if (run := runs.get(run_id)).finished:
-            return runs.report(run.id)
-        with runs.lease(run.id):
-            # Whoever held the lease last may have finished it since.
-            if (run := runs.get(run.id)).finished:
-                return runs.report(run.id)
-            chosen = _settings(settings, keys) if settings else run.restored(keys)
-            return _go_on(run, chosen, reply, runs, on_event)
-
-
-def chosen_settings(settings: Settings | None, keys: Json, earlier: str | None = None) -> Settings:
-    """The settings of a new run: those given with `keys` changed, or else those of the `earlier` run."""
-    return _settings(settings, keys) if settings else settings_for(earlier, keys)
-
-
-def settings_for(follow_up: str | None, keys: Json) -> Settings:
-    """A follow-up starts from the settings of the run that it follows. Its flags, or another settings file, win."""
-    settings = Settings(**keys)
-    if not follow_up:
-        return settings
-    with open_runs(settings) as runs:
-        run = runs.get(follow_up)
-    if "config" in keys and str(settings.config) != run.settings.get("config"):
-        keys = {key: getattr(settings, key) for key in settings.model_fields_set}
-    return run.restored({"approve": False} | keys)
-
-
-def _go_on(run: SavedRun, settings: Settings, reply: Any, runs: Runs, on_event: OnEvent | None) -> Report:
-    graph = build_graph(settings, runs.checkpointer, store=runs.store)
-    saved = graph.get_state(_config(run))
-    log.info("Run %s resumes at %s.", run.id, ", ".join(dict.fromkeys(saved.next)) or "its start or end")
-    if on_event and saved.values.get("turn"):
-        _recap(State.model_validate(saved.values), settings, on_event)
-    waits = bool(saved.interrupts) and reply is None
-    runs.save(run.but(status="waiting" if waits else "unfinished"))
-    if waits:
-        raise ApprovalNeeded(run.id, saved.interrupts[0].value)
-    start = None if saved.next or saved.values.get("turn") else run.start or {"query": run.query}
-    return _drive(graph, Command(resume=reply) if saved.interrupts else start, run, runs, on_event)
-
-
-def _drive(graph: Graph, start: Any, run: SavedRun, runs: Runs, on_event: OnEvent | None) -> Report:
-    for event in graph.stream(start, _config(run), stream_mode="custom", durability="sync"):  # pyright: ignore[reportUnknownMemberType]
-        if on_event:
-            on_event(event)
-    end = graph.get_state(_config(run))
-    if end.interrupts:
-        runs.save(run.but(status="waiting"))
-        raise ApprovalNeeded(run.id, end.interrupts[0].value)
-    report = Report.model_validate(end.values["report"])
-    if report.audit:
-        report = report.model_copy(update={"audit": report.audit.but(path=run.document)})
-    # Before the run counts as finished, so that nobody sees it without them.
-    shown = runs.carry_signoffs(run.earlier, report) if run.earlier and report.kind == "grid" else report
-    runs.finish(run, report)
-    log.info("Run %s is %s (%s).", run.id, report.status, report.stop_reason)
-    return shown
-
-
-def _recap(state: State, settings: Settings, on_event: OnEvent) -> None:
-    """Tell a resumed run's listener what has happened so far."""
-    turn, budget = state.turn, Budget(settings, state.usage).total
-    began = Began(run_id=turn.run_id, kind=turn.kind, query=turn.query, budget=budget)
-    for event in (began, Planned(plan=entries(state.tasks)), *filled(state.tasks.values()), Spent(usage=state.usage)):
-        on_event(event.model_dump(mode="json"))
-
-
-def _config(run: SavedRun) -> RunnableConfig:
-    return {"configurable": {"thread_id": run.id, RUN_ID: run.id}}
-
-
-def _settings(settings: Settings | None, keys: Json) -> Settings:
-    if settings is None:
-        return Settings(**keys)
-    return changed(settings, **keys) if keys else settings
-
-
-def plan_file(path: Path) -> Any:
-    try:
-        return json.loads(path.expanduser().read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"Can't read the plan {path}: {getattr(error, 'strerror', error)}.") from None
+    with open_runs(given := settings_for(keys, settings)) as runs:
+        if not (run := runs.get(run_id)).finished:
+            with runs.lease(run.id):
+                # Whoever held the lease last may have finished it since.
+                if not (run := runs.get(run.id)).finished:
+                    return continue_run(run, given if settings else run.restored(keys), reply, runs, on_event)
+        return runs.report(run.id)

@@ -12,7 +12,7 @@ from ..schema.errors import InputError
 from ..schema.grid import Column
 from ..schema.record import Record
 from ..sources.columns import read_columns
-from .uploads import keep, path_inside
+from .uploads import path_inside, save_upload
 
 _SHIPPED = Path(__file__).with_name("columns")
 
@@ -25,7 +25,7 @@ class ColumnSet(Record):
 
 
 def saved(settings: Settings) -> list[ColumnSet]:
-    """vmao's sets, and then the user's. A sheet that can no longer be read is left out."""
+    """Return vmao's sets, and then the user's. A sheet that can no longer be read is left out."""
     found: list[ColumnSet] = []
     for path in (*sorted(_SHIPPED.glob("*.csv")), *sorted(_folder(settings).glob("*.csv"))):
         name = path.stem if (own := path.parent != _SHIPPED) else path.stem.replace("_", " ").capitalize()
@@ -41,7 +41,7 @@ def save(name: str, columns: Sequence[Column], settings: Settings) -> None:
     writer = csv.DictWriter(sheet := io.StringIO(), [*Column.model_fields], quoting=csv.QUOTE_ALL)
     writer.writeheader()
     writer.writerows(column.model_dump() for column in read_columns(columns, settings))
-    keep(_folder(settings), _file_name(name), [sheet.getvalue().encode("utf-8-sig")], settings)
+    save_upload(_folder(settings), _file_name(name), [sheet.getvalue().encode("utf-8-sig")], settings)
 
 
 def delete(name: str, settings: Settings) -> None:
@@ -49,9 +49,9 @@ def delete(name: str, settings: Settings) -> None:
 
 
 def from_upload(name: str, chunks: Iterable[bytes], settings: Settings) -> tuple[Column, ...]:
-    """The columns of a sheet with this name and content, which is not kept."""
+    """Return the columns of an uploaded sheet, which is not kept. Raises `InputError` if they can't be read."""
     with tempfile.TemporaryDirectory() as folder:
-        path = keep(Path(folder), Path(name).name, chunks, settings)
+        path = save_upload(Path(folder), Path(name).name, chunks, settings)
         try:
             return read_columns(path, settings)
         except InputError as error:

@@ -20,18 +20,18 @@ _WORDINGS: dict[ColumnType, str] = {
 
 
 def with_likely_types(columns: Sequence[Column], settings: Settings, earlier: Sequence[Column] = ()) -> list[Column]:
-    """The columns, with a type for each that was made without one. Their formulas may name the `earlier` ones."""
+    """Return the columns, with a type for each that was made without one. Formulas may name the `earlier` ones."""
     words, typed = glossary(settings.synonyms), list(columns)
     types: dict[str, ColumnType] = {name_key(column.name): column.type for column in (*earlier, *columns)}
     for n, column in sorted(enumerate(columns), key=lambda pair: bool(pair[1].formula)):
         if "type" not in column.model_fields_set:
             inputs: set[ColumnType] = {types.get(name_key(name), "text") for name in inputs_of(column.formula)}
-            likely = _of_formula(column, inputs, words) if column.formula else _of_words(column, words)
+            likely = _type_from_formula(column, inputs, words) if column.formula else _type_from_words(column, words)
             typed[n], types[name_key(column.name)] = column.but(type=likely), likely
     return typed
 
 
-def _of_words(column: Column, words: Glossary) -> ColumnType:
+def _type_from_words(column: Column, words: Glossary) -> ColumnType:
     asked = column.question or column.name
     if not column.question and re.search(r"(?i)\bdate\s*$|^\s*date of\b", asked):
         return "date"
@@ -44,8 +44,8 @@ def _of_words(column: Column, words: Glossary) -> ColumnType:
     return "number" if measured <= terms["number"] or re.search(r"(?i)\bshares\b", asked) else "money"
 
 
-def _of_formula(column: Column, inputs: set[ColumnType], words: Glossary) -> ColumnType:
-    arithmetic, named = written_out(column.formula, lambda name: "x"), _of_words(Column(name=column.name), words)
+def _type_from_formula(column: Column, inputs: set[ColumnType], words: Glossary) -> ColumnType:
+    arithmetic, named = written_out(column.formula, lambda name: "x"), _type_from_words(Column(name=column.name), words)
     if "/" in arithmetic and (named == "percent" or _PERCENT.search(column.name)):
         # What is multiplied by 100 is in points already, and as a percent would show 100 times too large.
         return "number" if re.search(r"\b100\b", arithmetic) else "percent"

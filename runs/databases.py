@@ -1,4 +1,4 @@
-"""Where saved runs are kept, SQLite or Postgres: opening each, its leases, and what its faults mean."""
+"""Where saved runs are kept, SQLite or Postgres: opening each, its leases, and what its errors mean."""
 
 import logging
 import sqlite3
@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from ..config.extras import require
 from ..config.settings import Settings
+from ..report.report import Report
 from ..schema.errors import InputError, StorageError, VmaoError
 from ..schema.record import content_id
 from .store import Runs
@@ -20,14 +21,20 @@ log = logging.getLogger(__name__)
 
 
 def open_runs(settings: Settings) -> AbstractContextManager[Runs]:
-    """The saved runs. While it is entered, a fault of their database is raised as a `StorageError`."""
+    """Open the saved runs for a `with` block, inside which an error of their database becomes a `StorageError`."""
     url = settings.database_url
     log.debug("Runs are kept in %s.", "Postgres" if url else settings.home)
-    return _postgres(url.get_secret_value()) if url else _sqlite(settings.home / "runs.sqlite")
+    return _postgres(url.get_secret_value(), settings) if url else _sqlite(settings.home / "runs.sqlite", settings)
+
+
+def saved_report(run_id: str, settings: Settings) -> Report:
+    """Return a finished run's report, with its sign-offs. Raises `InputError` if there is none."""
+    with open_runs(settings) as runs:
+        return runs.report(run_id)
 
 
 @contextmanager
-def _sqlite(path: Path) -> Generator[Runs]:
+def _sqlite(path: Path, settings: Settings) -> Generator[Runs]:
     from langgraph.checkpoint.sqlite import SqliteSaver
     from langgraph.store.sqlite import SqliteStore
 
@@ -41,9 +48,9 @@ def _sqlite(path: Path) -> Generator[Runs]:
             try:
                 held.enter_context(FileLock(path.with_name(".leases") / content_id("", run_id), timeout=0))
             except Timeout:
-                raise _taken(run_id) from None
+                raise _running_already(run_id) from None
             except OSError as error:
-                raise _unwritable(path, error) from None
+                raise _write_error(path, error) from None
             yield
 
     with ExitStack() as stack:
@@ -56,23 +63,23 @@ def _sqlite(path: Path) -> Generator[Runs]:
                     checkpointer.setup()
                     store.setup()
             except OSError as error:
-                raise _unwritable(path, error) from None
-            yield Runs(checkpointer, store, lease)
+                raise _write_error(path, error) from None
+            yield Runs(settings, checkpointer, store, lease)
         except VmaoError:
             raise
         except Exception as error:
             # Damage also shows as a record that can't be decoded, so the file itself is asked.
-            if _damaged(path):
+            if _is_damaged(path):
                 raise StorageError(
                     f"{path} is damaged. Restore it from a backup, or move it and its -wal and -shm files away to "
                     "start with no saved runs. The command `.recover` of sqlite3 may rescue some."
                 ) from None
             if isinstance(error, sqlite3.OperationalError):
-                raise _unwritable(path, error) from None
+                raise _write_error(path, error) from None
             raise
 
 
-def _damaged(path: Path) -> bool:
+def _is_damaged(path: Path) -> bool:
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
             return connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
@@ -80,7 +87,7 @@ def _damaged(path: Path) -> bool:
         return error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
-def _unwritable(path: Path, error: Exception) -> StorageError:
+def _write_error(path: Path, error: Exception) -> StorageError:
     return StorageError(
         f"Can't keep runs in {path} ({error}). If its disk is full, free some space. "
         "Otherwise set VMAO_HOME to a folder that you can write."
@@ -88,13 +95,13 @@ def _unwritable(path: Path, error: Exception) -> StorageError:
 
 
 @contextmanager
-def _postgres(url: str) -> Generator[Runs]:
+def _postgres(url: str, settings: Settings) -> Generator[Runs]:
     require("postgres", "database_url")
     import psycopg
     from langgraph.checkpoint.postgres import PostgresSaver
     from langgraph.store.postgres import PostgresStore
 
-    def locking(function: str, key: str, name: str) -> bool:
+    def call_lock(function: str, key: str, name: str) -> bool:
         # On the checkpointer's own connection, so that a process which has lost its lease can't save a step.
         with checkpointer.lock:
             connection: Any = checkpointer.conn
@@ -103,26 +110,26 @@ def _postgres(url: str) -> Generator[Runs]:
     @contextmanager
     def lease(run_id: str) -> Generator[None]:
         key = ("hashtextextended(%s, 0)", f"vmao run {run_id}")
-        if not locking("pg_try_advisory_lock", *key):
-            raise _taken(run_id)
+        if not call_lock("pg_try_advisory_lock", *key):
+            raise _running_already(run_id)
         try:
             yield
         finally:
-            locking("pg_advisory_unlock", *key)
+            call_lock("pg_advisory_unlock", *key)
 
     try:
         with PostgresSaver.from_conn_string(url) as checkpointer, PostgresStore.from_conn_string(url) as store:
             # Two first runs at once would both create the tables. Polled, since a wait would deadlock their indexes.
-            while not locking("pg_try_advisory_lock", "hashtext(%s)", "vmao"):
+            while not call_lock("pg_try_advisory_lock", "hashtext(%s)", "vmao"):
                 time.sleep(0.05)
             checkpointer.setup()
             store.setup()
-            locking("pg_advisory_unlock", "hashtext(%s)", "vmao")
-            yield Runs(checkpointer, store, lease)
+            call_lock("pg_advisory_unlock", "hashtext(%s)", "vmao")
+            yield Runs(settings, checkpointer, store, lease)
     except psycopg.Error as error:
         # The driver's message can repeat the URL, password and all.
         raise StorageError(f"Can't use the Postgres at database_url ({type(error).__name__}): check it.") from None
 
 
-def _taken(run_id: str) -> InputError:
+def _running_already(run_id: str) -> InputError:
     return InputError(f"Run {run_id} is running already. Wait for it to end, or stop the process that runs it.")

@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,11 +41,13 @@ class SourceSet:
 
 
 class SourceSets:
+    """The sets in vmao's home. A method raises `InputError` for an unknown id, or a name that is taken."""
+
     def __init__(self, settings: Settings) -> None:
         self._folder, self._given = settings.home / "sets", settings.docs
 
     def all(self) -> list[SourceSet]:
-        """The set of the setting `docs`, if there is one, and then those that were made, by name."""
+        """Return the set of the setting `docs`, if there is one, and then those that were made, by name."""
         named = {path.parent.name: path.read_text("utf-8") for path in self._folder.glob("*/name.txt")}
         made = sorted((self._set(id_, name) for id_, name in named.items()), key=lambda each: each.name.casefold())
         if not self._given:
@@ -59,26 +61,30 @@ class SourceSets:
         raise InputError("There is no such set of sources. It may have been deleted: choose another.")
 
     def holding(self, docs: Iterable[str | Path]) -> SourceSet | None:
-        """The set that a run on `docs` was a run on, if any."""
+        """Return the set that has these folders and files, if any."""
         paths = set(map(Path, docs))
         return next((each for each in self.all() if paths and paths - {each.uploads} == set(each.given)), None)
 
+    def name_for(self, docs: Collection[str]) -> str:
+        """Return the name of the set that has these folders and files, or else their own names."""
+        return found.name if (found := self.holding(docs)) else ", ".join(Path(doc).name for doc in docs)
+
     def create(self, name: str) -> SourceSet:
-        return self._named(uuid.uuid4().hex[:8], name)
+        return self._save_name(uuid.uuid4().hex[:8], name)
 
     def rename(self, id_: str, name: str) -> SourceSet:
-        return self._named(self._made(id_).id, name)
+        return self._save_name(self._editable(id_).id, name)
 
     def delete(self, id_: str) -> None:
         """Delete a set with its uploads. Runs on it keep their quotes."""
-        shutil.rmtree(self._made(id_).uploads.parent)
+        shutil.rmtree(self._editable(id_).uploads.parent)
 
-    def _made(self, id_: str) -> SourceSet:
+    def _editable(self, id_: str) -> SourceSet:
         if (found := self.get(id_)).given:
             raise InputError(f"{found.name} comes from --docs, so it can't be renamed or deleted here.")
         return found
 
-    def _named(self, id_: str, name: str) -> SourceSet:
+    def _save_name(self, id_: str, name: str) -> SourceSet:
         name = " ".join(CONTROL.sub("", name).split())
         if not 0 < len(name) <= _LONGEST_NAME:
             raise InputError(f"Give the set a name of up to {_LONGEST_NAME} characters.")

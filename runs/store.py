@@ -1,5 +1,7 @@
 """Saved runs: their checkpoints, and for each a record, a report and its sign-offs."""
 
+import re
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,25 +16,27 @@ from langgraph.store.base import BaseStore, Item
 from pydantic import SecretStr
 from pydantic_core import to_jsonable_python
 
+from ..agents.transcript import delete_transcript
 from ..config.roster import Agent
 from ..config.settings import Settings
+from ..graph.binding import new_run_id
 from ..graph.tab import clear_tabs
-from ..grounding.formulas import with_corrections
 from ..report.report import Report
 from ..schema.errors import InputError, SettingsError
-from ..schema.record import Json, Record
-from ..schema.signoffs import SignOff
+from ..schema.record import Json, Record, content_id
 from ..schema.task import KindName
-from .marks import MarkLog
+from .signoffs import SignOffLog, signed
 
 _RUNS, _REPORTS = ("vmao", "runs"), ("vmao", "reports")
 _READ_AGAIN = {"home", "database_url", "mcp_servers"}
 """Settings that may hold a secret, or belong to the machine. A resumed run reads them afresh."""
 _PLAIN = (str, int, float, Path, type(None))
-_LOOKING = threading.Lock()
+_LEASE_TEST = threading.Lock()
 
 
 class SavedRun(Record):
+    """What is kept of a run beside its checkpoints and its report."""
+
     format: Literal[1] = 1
     id: str
     kind: KindName = "question"
@@ -50,17 +54,24 @@ class SavedRun(Record):
     """Where an audit's file is. The graph is given only its text."""
 
     @classmethod
-    def new(cls, run_id: str, query: str, settings: Settings) -> "SavedRun":
+    def new(cls, run_id: str | None, query: str, settings: Settings, **fields: Any) -> "SavedRun":
+        """Return the record of a run that starts now, under a new id for None. Raises `InputError` for a bad id."""
+        if not re.fullmatch(r"\w[\w.-]{0,63}", run_id := run_id or new_run_id()):
+            raise InputError("A run's id is up to 64 letters, digits, dots, hyphens and underscores.")
         saved, unsaved = saveable(settings)
         created = datetime.now(UTC).isoformat(timespec="milliseconds")
-        return cls(id=run_id, query=query.replace("\0", ""), created=created, settings=saved, unsaved=unsaved)
+        return cls(id=run_id, query=query.replace("\0", ""), created=created, settings=saved, unsaved=unsaved, **fields)
 
     @property
     def finished(self) -> bool:
         return self.status not in ("unfinished", "waiting")
 
+    @property
+    def docs(self) -> tuple[str, ...]:
+        return tuple(self.settings.get("docs", ()))
+
     def restored(self, keys: Json) -> Settings:
-        """Its settings, with `keys` in place of what was saved."""
+        """Return its settings with `keys` changed. Raises `SettingsError` if one that wasn't saved isn't given."""
         if missing := [key for key in self.unsaved if key not in keys]:
             raise SettingsError(
                 f"Run {self.id} used Python objects, which aren't saved: pass {', '.join(missing)} again."
@@ -72,7 +83,7 @@ class SavedRun(Record):
 
 
 def saveable(settings: Settings) -> tuple[Json, tuple[str, ...]]:
-    """The settings that were given and hold no secret: as JSON, or by name where they are Python objects."""
+    """Return the given settings that hold no secret: as JSON, and by name those that are Python objects."""
     chosen = {key: value for key, value in settings if key in settings.model_fields_set - _READ_AGAIN}
     leaves = {key: list(_leaves(value)) for key, value in chosen.items()}
     public = [key for key in chosen if not any(isinstance(leaf, SecretStr) for leaf in leaves[key])]
@@ -95,14 +106,16 @@ def _importable(function: Any) -> bool:
     return module != "__main__" and getattr(sys.modules.get(module), name, None) is function
 
 
-def signed(report: Report, signoffs: Sequence[SignOff]) -> Report:
-    """`report` with these sign-offs, and its grid with their corrections. `InputError` refuses a mistyped one."""
-    grid = report.grid and with_corrections(report.grid, signoffs)
-    return report.model_copy(update={"signoffs": list(signoffs), "grid": grid})
+def audited_folder(settings: Settings, run_id: str) -> Path:
+    """Return where the document that was uploaded for this run's audit is kept."""
+    return settings.home / "audited" / content_id("", run_id)
 
 
 @dataclass(frozen=True)
 class Runs:
+    """The saved runs in one database. `open_runs` makes it."""
+
+    settings: Settings
     checkpointer: BaseCheckpointSaver[Any]
     store: BaseStore
     lease: Callable[[str], AbstractContextManager[None]]
@@ -112,21 +125,21 @@ class Runs:
         return self.store.get(_RUNS, run_id) is not None
 
     def get(self, run_id: str) -> SavedRun:
-        """The run with this id, or else the only one whose id starts with it."""
-        item = self.store.get(_RUNS, run_id) or self._starting(run_id)
+        """Return the run with this id, or else the only one whose id starts with it. Raises `InputError` if none."""
+        item = self.store.get(_RUNS, run_id) or self._by_prefix(run_id)
         if item.value["format"] != 1:
             raise InputError(f"Run {item.key} was saved by a newer vmao: upgrade to open it.")
         return SavedRun.model_validate(item.value)
 
     def all(self) -> list[SavedRun]:
-        """Newest first."""
+        """Return every run, newest first."""
         found = [SavedRun.model_validate(item.value) for item in self._items() if item.value["format"] == 1]
         return sorted(found, key=lambda run: run.created, reverse=True)
 
     def report(self, run_id: str) -> Report:
-        """A finished run's report, with the sign-offs that stand on it."""
-        run_id = self.get(run_id).id
-        return signed(self.unsigned_report(run_id), self.marks(run_id).latest())
+        """Return a finished run's report with its sign-offs. Raises `InputError` if it has none yet."""
+        report = self.unsigned_report(run_id)
+        return signed(report, self.signoffs(report.run_id).latest())
 
     def unsigned_report(self, run_id: str) -> Report:
         run_id = self.get(run_id).id
@@ -134,19 +147,13 @@ class Runs:
             raise InputError(f"Run {run_id} has no report yet. Finish it with `vmao resume {run_id}`.")
         return Report.model_validate(item.value)
 
-    def marks(self, run_id: str) -> MarkLog:
-        return MarkLog(self.store, run_id)
-
-    def carry_signoffs(self, earlier: str, report: Report) -> Report:
-        """Give a grid's run the sign-offs of the run `earlier` whose cells are unchanged. Returns it with them."""
-        cells = {cell.id for row in (report.grid.rows if report.grid else ()) for cell in row.cells}
-        (marks := self.marks(report.run_id)).copy_from(self.marks(earlier), cells)
-        return signed(report, marks.latest())
+    def signoffs(self, run_id: str) -> SignOffLog:
+        return SignOffLog(self.store, run_id)
 
     def is_running(self, run_id: str) -> bool:
         """Whether some process holds the run's lease."""
-        # One look at a time, or one would take another for the run.
-        with _LOOKING:
+        # Testing takes the lease for a moment, so two tests at once would mistake each other for the run.
+        with _LEASE_TEST:
             try:
                 with self.lease(run_id):
                     return False
@@ -162,17 +169,19 @@ class Runs:
         self.save(run.but(status=report.status, start=None))
 
     def delete(self, run_id: str) -> None:
-        """Remove all that is kept under this whole id. The caller holds its lease."""
+        """Delete the run of this whole id, with its sign-offs and its files. The caller holds its lease."""
         self.checkpointer.delete_thread(run_id)
         clear_tabs(self.store, run_id)
-        self.marks(run_id).clear()
+        self.signoffs(run_id).clear()
         self.store.delete(_REPORTS, run_id)
         self.store.delete(_RUNS, run_id)
+        delete_transcript(self.settings, run_id)
+        shutil.rmtree(audited_folder(self.settings, run_id), ignore_errors=True)
 
     def _items(self) -> Sequence[Item]:
         return self.store.search(_RUNS, limit=1_000_000)
 
-    def _starting(self, prefix: str) -> Item:
+    def _by_prefix(self, prefix: str) -> Item:
         found = [item for item in self._items() if prefix and item.key.startswith(prefix)]
         if not found:
             raise InputError(f"There is no run {prefix!r}. `vmao runs` lists the saved ones.")

@@ -20,7 +20,7 @@ class NameTaken(InputError):
 
 
 def path_inside(folder: Path, name: str) -> Path:
-    """Where the file called `name`, such as `deal/a.pdf`, belongs. `InputError` refuses a name that leads elsewhere."""
+    """Return the path under `folder` for a name such as `deal/a.pdf`. Raises `InputError` if it leads elsewhere."""
     parts = name.replace("\\", "/").split("/")
     plain = all(part.strip() and is_shown(part) and len(os.fsencode(part)) <= _LONGEST_NAME for part in parts)
     if CONTROL.search(name) or not plain or len(parts) > _DEEPEST or not folder.joinpath(*parts).is_relative_to(folder):
@@ -28,7 +28,7 @@ def path_inside(folder: Path, name: str) -> Path:
     return folder.joinpath(*parts)
 
 
-def refuse_size(name: str, size: int, settings: Settings) -> None:
+def check_upload_size(name: str, size: int, settings: Settings) -> None:
     """Raise `InputError` if a file of this size is empty, or over `max_file_mb`."""
     try:
         check_size(size, settings)
@@ -36,7 +36,7 @@ def refuse_size(name: str, size: int, settings: Settings) -> None:
         raise InputError(f"{name} was not added, because {error}.") from None
 
 
-def keep(folder: Path, name: str, chunks: Iterable[bytes], settings: Settings, *, replace: bool = False) -> Path:
+def save_upload(folder: Path, name: str, chunks: Iterable[bytes], settings: Settings, *, replace: bool = False) -> Path:
     """Write a file under `folder`, whole or not at all, and return its path.
 
     Raises `NameTaken` if another file has its name, unless `replace` is set, and `InputError` for its name or size.
@@ -48,9 +48,9 @@ def keep(folder: Path, name: str, chunks: Iterable[bytes], settings: Settings, *
         with tempfile.TemporaryDirectory(prefix=".", dir=folder) as hidden:
             with open(part := Path(hidden, "part"), "wb") as file:
                 for chunk in filter(None, chunks):
-                    refuse_size(name, file.tell() + len(chunk), settings)
+                    check_upload_size(name, file.tell() + len(chunk), settings)
                     file.write(chunk)
-                refuse_size(name, file.tell(), settings)
+                check_upload_size(name, file.tell(), settings)
             if path.is_file() and filecmp.cmp(path, part, shallow=False):
                 return path
             if path.is_file() and not replace:

@@ -18,13 +18,14 @@ from sse_starlette import EventSourceResponse
 
 from ..report.method import dollars
 from ..report.phrases import phrases
-from ..runs.workbench import PastRun, Workbench
+from ..runs.backend import Backend
+from ..runs.status import RunStatus
 from ..schema.errors import VmaoError
 from ..schema.text import CONTROL
 
 _RECENT = 7
 _PAUSE, _LONGEST_PAUSE = 0.3, 2
-"""Seconds between two looks at something that is followed."""
+"""Seconds between two renderings of a fragment that is kept up to date."""
 
 
 def _size(size: float) -> str:
@@ -67,30 +68,31 @@ cast(dict[str, Any], _TEMPLATES.filters).update(  # pyright: ignore[reportUnknow
 )
 
 
-async def _bench(request: Request) -> Workbench:
-    return request.app.state.bench
+async def _backend(request: Request) -> Backend:
+    return request.app.state.backend
 
 
-Bench = Annotated[Workbench, Depends(_bench)]
+AppBackend = Annotated[Backend, Depends(_backend)]
 
 
 def fragment(template: str, **values: object) -> str:
+    """Render a part of a page."""
     return _TEMPLATES.get_template(template).render(values, words=phrases("en"))
 
 
-def history_of(request: Request) -> list[PastRun]:
-    """The saved runs, read once for a request."""
+def history_of(request: Request) -> list[RunStatus]:
+    """Return the saved runs, read once for a request."""
     if not hasattr(request.state, "history"):
         request.state.history = []  # If they can't be read, the page that says so is shown without them.
-        request.state.history = request.app.state.bench.history()
+        request.state.history = request.app.state.backend.history()
     return request.state.history
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    """A whole page, with the navigation around it."""
-    bench: Workbench = request.app.state.bench
+    """Render a whole page, with the navigation around it."""
+    backend: Backend = request.app.state.backend
     history = history_of(request)
-    around = {"bench": bench, "history": history, "recent": history[:_RECENT], "path": request.url.path}
+    around = {"backend": backend, "history": history, "recent": history[:_RECENT], "path": request.url.path}
     return HTMLResponse(fragment(template, **around | values), status)
 
 
@@ -98,7 +100,7 @@ def run_url(run_id: str) -> str:
     return f"/runs/{quote(run_id)}"
 
 
-def followed(look: Callable[[], str | None]) -> EventSourceResponse:
+def event_stream(look: Callable[[], str | None]) -> EventSourceResponse:
     """Send each new fragment that `look` gives as a server-sent event, and `end` once it gives None."""
 
     async def changes() -> AsyncIterator[dict[str, str]]:
@@ -115,7 +117,7 @@ def followed(look: Callable[[], str | None]) -> EventSourceResponse:
 
 
 def body_of(request: Request) -> Iterator[bytes]:
-    """A request's body as it arrives, for a route that runs on a thread."""
+    """Yield a request's body as it arrives, for a route that runs on a thread."""
     stream = request.stream()
 
     async def more() -> bytes | None:

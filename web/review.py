@@ -5,30 +5,30 @@ import tempfile
 import threading
 import warnings
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Generator, Hashable
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from ..report.blocks import Reviewable
 from ..report.commented import is_of_word
 from ..report.phrases import phrases
 from ..report.viewer import Viewer
-from ..runs.databases import open_runs
-from ..runs.reviewing import Decision, RunReview
-from ..runs.standing import RunStanding
-from ..runs.store import Runs, signed
-from ..runs.workbench import Workbench
+from ..runs.backend import Backend
+from ..runs.databases import open_runs, saved_report
+from ..runs.signoffs import Decision, RunReview, SignOffLog, signed
+from ..runs.store import Runs, SavedRun
 from ..schema.audit import AuditedFigure
 from ..schema.errors import InputError
 from ..schema.record import Json
-from .pages import Bench, page, run_url
+from .pages import AppBackend, run_url
 
 routes = APIRouter(prefix="/runs/{run_id}")
 _T = TypeVar("_T")
-_KEPT = 8
+_CACHE_SIZE = 8
 _EXPORTS = {
     ".html": ("Web page", "One file, with the sources' pages"),
     ".xlsx": ("Excel", "With formulas, and each figure's source"),
@@ -44,57 +44,58 @@ _FRAMED = {
         "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
     )
 }
-_made: OrderedDict[Hashable, Any] = OrderedDict()
-_making, _exporting = threading.Lock(), threading.Lock()
+_cache: OrderedDict[Hashable, Any] = OrderedDict()
+_cache_lock, _export_lock = threading.Lock(), threading.Lock()
 
 
-def result_page(request: Request, bench: Workbench, run: RunStanding, sources: str) -> Response:
-    with open_runs(bench.settings) as runs:
-        report = _review(runs, run.id).report
-    commented = {".docx": ("Word, with comments", "The document, with a comment on each figure")}
-    first = commented if is_of_word(report) else {".xlsx": _EXPORTS[".xlsx"]} if run.kind == "grid" else {}
-    exports = [(ending, *about) for ending, about in (first | _EXPORTS | first).items()]
-    return page(request, "result.html", run=run, sources=sources, exports=exports)
+def exports_of(run: SavedRun, backend: Backend) -> list[tuple[str, str, str]]:
+    """Return the ending, name and description of each export of a finished run, the likeliest first."""
+    with _reviewing(backend, run.id) as (review, _):
+        commented = {".docx": ("Word, with comments", "The document, with a comment on each figure")}
+        first = commented if is_of_word(review.report) else {".xlsx": _EXPORTS[".xlsx"]} if run.kind == "grid" else {}
+    return [(ending, *about) for ending, about in (first | _EXPORTS | first).items()]
 
 
 @routes.get("/viewer/{name:path}")
-def viewer(run_id: str, name: str, bench: Bench) -> Response:
+def viewer(run_id: str, name: str, backend: AppBackend) -> Response:
     """The viewer's page, or one of the scripts, panels and pictures that it asks for by name."""
-    shown = _viewer(bench, run_id)
+    with open_runs(backend.settings) as runs:
+        review, latest = _review(run := runs.get(run_id), runs), runs.signoffs(run.id).latest()
+    sources = backend.sets.holding(run.docs)
+    base, reader = f"{run_url(run.id)}/viewer/", f"/sources/{sources.id}/file" if sources else ""
+    shown = _cached((review, reader, *latest), lambda: Viewer(signed(review.report, latest), base, reader))
     if not (found := shown.resource(name) if name else (shown.page(), "text/html")):
         raise InputError("This report has no such part, or its file has changed since it was read.")
     return Response(found[0], media_type=found[1], headers=_FRAMED)
 
 
 @routes.get("/signoffs")
-def signoffs(run_id: str, bench: Bench) -> Json:
-    with open_runs(bench.settings) as runs:
-        review = _review(runs, run_id)
-        return {"figures": list(map(_for_review, review.figures)), "marks": review.marks(runs)}
+def signoffs(run_id: str, backend: AppBackend) -> Json:
+    with _reviewing(backend, run_id) as (review, log):
+        return {"figures": list(map(_for_review, review.figures)), "marks": log.by_target()}
 
 
 @routes.post("/signoffs")
-def sign(run_id: str, decision: Decision, bench: Bench) -> Json:
-    with open_runs(bench.settings) as runs:
-        (review := _review(runs, run_id)).sign(runs, decision)
-        return {"marks": review.marks(runs)}
+def sign(run_id: str, decision: Decision, backend: AppBackend) -> Json:
+    with _reviewing(backend, run_id) as (review, log):
+        review.sign(log, decision)
+        return {"marks": log.by_target()}
 
 
 @routes.delete("/signoffs")
-def take_back(run_id: str, target: str, bench: Bench) -> Json:
-    with open_runs(bench.settings) as runs:
-        (review := _review(runs, run_id)).take_back(runs, target)
-        return {"marks": review.marks(runs)}
+def take_back(run_id: str, target: str, backend: AppBackend) -> Json:
+    with _reviewing(backend, run_id) as (review, log):
+        review.take_back(log, target)
+        return {"marks": log.by_target()}
 
 
 @routes.get("/export.{ending}")
-def export(run_id: str, ending: str, bench: Bench, client: bool = False) -> Response:
+def export(run_id: str, ending: str, backend: AppBackend, client: bool = False) -> Response:
     """The report as bytes to save, under a name from its title."""
     if f".{ending}" not in _EXPORTS:
         raise InputError(f"A report can be exported as {', '.join(_EXPORTS)}.")
-    with open_runs(bench.settings) as runs:
-        report = runs.report(run_id)
-    with _exporting, tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+    report = saved_report(run_id, backend.settings)
+    with _export_lock, tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
         content = report.save(Path(folder, f"report.{ending}"), client=client).read_bytes()
     name = " ".join(re.findall(r"[\w&%$-]+", report.title))[:70].strip() or "report"
     headers = {
@@ -110,25 +111,20 @@ def _for_review(figure: Reviewable) -> Json:
     return told | {"expected": expected, "label": phrases("en")[f"figure_{figure.status}"]}
 
 
-def _review(runs: Runs, run_id: str) -> RunReview:
-    run = runs.get(run_id)
-    return _kept((run.id, run.created), lambda: RunReview(runs, run.id))
+def _review(run: SavedRun, runs: Runs) -> RunReview:
+    return _cached((run.id, run.created), lambda: RunReview(runs.unsigned_report(run.id)))
 
 
-def _viewer(bench: Workbench, run_id: str) -> Viewer:
-    with open_runs(bench.settings) as runs:
-        review = _review(runs, run_id)
-        marks = runs.marks(review.report.run_id).latest()
-        sources = bench.sets.holding(runs.get(run_id).settings.get("docs", ()))
-    reader = f"/sources/{sources.id}/file" if sources else ""
-    base = f"{run_url(review.report.run_id)}/viewer/"
-    return _kept((review, reader, *marks), lambda: Viewer(signed(review.report, marks), base, reader))
+@contextmanager
+def _reviewing(backend: Backend, run_id: str) -> Generator[tuple[RunReview, SignOffLog]]:
+    with open_runs(backend.settings) as runs:
+        yield _review(run := runs.get(run_id), runs), runs.signoffs(run.id)
 
 
-def _kept(key: Hashable, make: Callable[[], _T]) -> _T:
+def _cached(key: Hashable, make: Callable[[], _T]) -> _T:
     """Laying a report out takes long, so the last few are kept."""
-    with _making:
-        _made[key] = found = _made.pop(key, None) or make()
-        if len(_made) > _KEPT:
-            _made.popitem(last=False)
+    with _cache_lock:
+        _cache[key] = found = _cache.pop(key, None) or make()
+        if len(_cache) > _CACHE_SIZE:
+            _cache.popitem(last=False)
         return found

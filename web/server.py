@@ -17,49 +17,50 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ..config.settings import Settings
+from ..runs.backend import Backend
 from ..runs.uploads import NameTaken
-from ..runs.workbench import Workbench
 from ..schema.errors import InputError, VmaoError
 from ..sources.documents.folders import require_paths
-from . import following, review, sources, starting
+from . import forms, review, runs, sources
 from .guard import Guard
 from .pages import history_of, page
 
 USUAL_PORT = 8750
 
 
-def create_app(bench: Workbench, token: str, port: int) -> FastAPI:
+def create_app(backend: Backend, token: str, port: int) -> FastAPI:
+    """Return the application, which answers only requests to `port` that carry `token`."""
     app = FastAPI(openapi_url=None)
-    app.state.bench, app.state.last_set = bench, ""
-    for module in (starting, following, review, sources):
+    app.state.backend, app.state.last_set = backend, ""
+    for module in (forms, runs, review, sources):
         app.include_router(module.routes)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (VmaoError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, _explained)
+        app.add_exception_handler(kind, _error_response)
     app.add_middleware(Guard, token=token, port=port)
     return app
 
 
-def serve(settings: Settings, port: int | None, announce: Callable[[str, Workbench], None]) -> None:
-    """Serve until interrupted. `announce` is given the one URL, once connections to it are accepted."""
+def serve(settings: Settings, port: int | None, announce: Callable[[str, str], None]) -> None:
+    """Serve until interrupted. `announce` is given the URL once it can be opened, and why no model is set up."""
     require_paths(settings.docs)
-    listener, token, bench = _listening(port), secrets.token_urlsafe(24), Workbench(settings)
-    bench.prepare()
+    listener, token, backend = _listen(port), secrets.token_urlsafe(24), Backend(settings)
+    backend.prepare()
     taken: int = listener.getsockname()[1]
     # No access log, which would hold the token.
     config = uvicorn.Config(
-        create_app(bench, token, taken),
+        create_app(backend, token, taken),
         log_level="error",
         access_log=False,
         lifespan="off",
         ws="none",
         timeout_graceful_shutdown=1,
     )
-    announce(f"http://127.0.0.1:{taken}/?token={token}", bench)
+    announce(f"http://127.0.0.1:{taken}/?token={token}", backend.model_problem)
     uvicorn.Server(config).run([listener])
 
 
-def _listening(port: int | None) -> socket.socket:
+def _listen(port: int | None) -> socket.socket:
     """A socket on `port`, or else on the usual one if it is free, or else on any."""
     try:
         # Naming the protocol makes asyncio send each reply at once, where it would otherwise wait 40 ms.
@@ -67,12 +68,12 @@ def _listening(port: int | None) -> socket.socket:
         return socket.socket(made.family, made.type, socket.IPPROTO_TCP, made.detach())
     except OSError as error:
         if port is None:
-            return _listening(0)
+            return _listen(0)
         cause = os.strerror(error.errno or 0).lower()
         raise InputError(f"Can't listen on port {port} ({cause}): choose another with --port.") from None
 
 
-def _explained(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
     """Any error as a page, or as JSON for a script to show beside what was typed."""
     match error:
         case VmaoError():
@@ -81,11 +82,16 @@ def _explained(request: Request, error: Exception) -> Response:
         case HTTPException():
             status, reason = error.status_code, "There is nothing at this address."
         case RequestValidationError():
-            faults = cast(list[dict[str, list[str]]], error.errors())
-            said = (f"{str(fault['loc'][-1]).replace('_', ' ').capitalize()}: {fault['msg']}." for fault in faults)
+            problems = cast(list[dict[str, list[str]]], error.errors())
+            said = (
+                f"{str(problem['loc'][-1]).replace('_', ' ').capitalize()}: {problem['msg']}." for problem in problems
+            )
             status, reason = 422, " ".join(said)
         case _:
-            status, reason = 500, f"vmao met a fault of its own ({type(error).__name__}). The terminal has the details."
+            status, reason = (
+                500,
+                f"vmao met an unexpected error ({type(error).__name__}). The terminal has the details.",
+            )
     if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
         with suppress(VmaoError):
             history_of(request)

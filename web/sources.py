@@ -4,12 +4,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 from pydantic import BaseModel
 
-from ..runs.uploads import keep, refuse_size
+from ..runs.uploads import check_upload_size, save_upload
 from ..schema.errors import InputError
 from ..schema.record import Json
 from ..sources.documents.pictures import webp_of
 from ..sources.documents.snippets import best_lines, marked, snippet
-from .pages import Bench, body_of, followed, fragment, page
+from .pages import AppBackend, body_of, event_stream, fragment, page
 
 routes = APIRouter(prefix="/sources")
 _RESULTS, _PARTS = 20, 20
@@ -21,73 +21,73 @@ class SetForm(BaseModel):
 
 
 @routes.get("")
-def sets_page(request: Request, bench: Bench) -> Response:
-    if not (ids := [each.id for each in bench.sets.all()]):
+def sets_page(request: Request, backend: AppBackend) -> Response:
+    if not (ids := [each.id for each in backend.sets.all()]):
         return page(request, "no_sources.html")
     return RedirectResponse(f"/sources/{last if (last := request.app.state.last_set) in ids else ids[0]}", 303)
 
 
 @routes.post("")
-def create(form: SetForm, bench: Bench) -> Json:
-    return {"url": f"/sources/{bench.sets.create(form.name).id}"}
+def create(form: SetForm, backend: AppBackend) -> Json:
+    return {"url": f"/sources/{backend.sets.create(form.name).id}"}
 
 
 @routes.get("/{set_id}")
-def set_page(set_id: str, request: Request, bench: Bench, q: str = "") -> Response:
-    reading = bench.reading(sources := bench.sets.get(set_id))
-    request.app.state.last_set, ended = set_id, reading.ended.wait(0.3)
-    searchable = ended and q.strip() and any(file.readable for file in reading.files)
-    found = reading.library.find(q, _RESULTS) if searchable else None
+def set_page(set_id: str, request: Request, backend: AppBackend, q: str = "") -> Response:
+    index = backend.index(sources := backend.sets.get(set_id))
+    request.app.state.last_set, ended = set_id, index.ended.wait(0.3)
+    searchable = ended and q.strip() and any(file.readable for file in index.files)
+    found = index.library.find(q, _RESULTS) if searchable else None
     hits = [(item, [marked(line, q) for line in snippet(item.text, q)]) for item in found.evidence] if found else []
-    values = {"sources": sources, "reading": reading, "ended": ended, "q": q, "found": found, "hits": hits}
-    return page(request, "sources.html", sets=bench.sets.all(), **values)
+    values = {"sources": sources, "index": index, "ended": ended, "q": q, "found": found, "hits": hits}
+    return page(request, "sources.html", sets=backend.sets.all(), **values)
 
 
 @routes.get("/{set_id}/events")
-def events(set_id: str, bench: Bench) -> Response:
-    reading = bench.reading(bench.sets.get(set_id))
-    return followed(lambda: None if reading.ended.is_set() else fragment("reading.html", reading=reading))
+def events(set_id: str, backend: AppBackend) -> Response:
+    index = backend.index(backend.sets.get(set_id))
+    return event_stream(lambda: None if index.ended.is_set() else fragment("reading.html", index=index))
 
 
 @routes.post("/{set_id}")
-def rename(set_id: str, form: SetForm, bench: Bench) -> Json:
-    bench.sets.rename(set_id, form.name)
+def rename(set_id: str, form: SetForm, backend: AppBackend) -> Json:
+    backend.sets.rename(set_id, form.name)
     return {}
 
 
 @routes.delete("/{set_id}")
-def delete(set_id: str, bench: Bench) -> Json:
-    bench.sets.delete(set_id)
+def delete(set_id: str, backend: AppBackend) -> Json:
+    backend.sets.delete(set_id)
     return {"url": "/sources"}
 
 
 @routes.put("/{set_id}/files")
-def upload(set_id: str, name: str, request: Request, bench: Bench, replace: bool = False) -> Json:
+def upload(set_id: str, name: str, request: Request, backend: AppBackend, replace: bool = False) -> Json:
     if stated := request.headers.get("content-length"):
-        refuse_size(name, int(stated), bench.settings)
-    keep(bench.sets.get(set_id).uploads, name, body_of(request), bench.settings, replace=replace)
+        check_upload_size(name, int(stated), backend.settings)
+    save_upload(backend.sets.get(set_id).uploads, name, body_of(request), backend.settings, replace=replace)
     return {}
 
 
 @routes.delete("/{set_id}/files")
-def remove(set_id: str, name: str, bench: Bench) -> Json:
-    bench.sets.get(set_id).remove(name)
+def remove(set_id: str, name: str, backend: AppBackend) -> Json:
+    backend.sets.get(set_id).remove(name)
     return {}
 
 
 @routes.get("/{set_id}/file")
 def file_page(
-    set_id: str, name: str, request: Request, bench: Bench, at: int = 0, part: str = "", q: str = ""
+    set_id: str, name: str, request: Request, backend: AppBackend, at: int = 0, part: str = "", q: str = ""
 ) -> Response:
     """Page `at` of a file, or the page with the place `part`. A file with no pages is shown in runs of passages."""
-    reading = bench.reading(sources := bench.sets.get(set_id))
-    document, number = reading.document(name), max(at, 1)
+    index = backend.index(sources := backend.sets.get(set_id))
+    document, number = index.document(name), max(at, 1)
     if last := document.entry.pages:
-        every = reading.library.read(name, None, document.listed.folder) if part else []
+        every = index.library.read(name, None, document.listed.folder) if part else []
         number = next((item.page for item in every if item.locator == part and item.page), number)
-        passages = reading.library.read(name, number, document.listed.folder)
+        passages = index.library.read(name, number, document.listed.folder)
     else:
-        every = reading.library.read(name, None, document.listed.folder)
+        every = index.library.read(name, None, document.listed.folder)
         number = next((n // _PARTS + 1 for n, item in enumerate(every) if item.locator == part), number)
         last, passages = (len(every) - 1) // _PARTS + 1, every[(number - 1) * _PARTS : number * _PARTS]
     if number > last:
@@ -105,13 +105,13 @@ def file_page(
 
 
 @routes.get("/{set_id}/picture")
-def picture(set_id: str, name: str, at: int, bench: Bench) -> Response:
-    document = bench.reading(bench.sets.get(set_id)).document(name)
+def picture(set_id: str, name: str, at: int, backend: AppBackend) -> Response:
+    document = backend.index(backend.sets.get(set_id)).document(name)
     return Response(webp_of(document, max(at, 1)), media_type="image/webp")
 
 
 @routes.get("/{set_id}/download")
-def download(set_id: str, name: str, bench: Bench) -> Response:
+def download(set_id: str, name: str, backend: AppBackend) -> Response:
     """The file itself, as bytes to save. A browser is never asked to show it."""
-    path = bench.reading(bench.sets.get(set_id)).document(name).file.path
+    path = backend.index(backend.sets.get(set_id)).document(name).file.path
     return FileResponse(path, media_type="application/octet-stream", filename=path.name)

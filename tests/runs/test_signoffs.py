@@ -7,8 +7,7 @@ from sample_leases import lease, read_leases, write_leases
 
 import vmao
 from vmao.runs.databases import open_runs
-from vmao.runs.deleting import delete_run
-from vmao.runs.reviewing import Decision, RunReview
+from vmao.runs.signoffs import Decision, RunReview
 
 COLUMNS = ["Monthly rent:money", "Yearly rent:money=[Monthly rent] * 12"]
 
@@ -21,7 +20,8 @@ def grid(bedrock, tmp_path):
 
 def sign(cell, state="ok", name="Ana", run_id="q3", **fields):
     with open_runs(vmao.Settings()) as runs:
-        RunReview(runs, run_id).sign(runs, Decision(target=cell.id, state=state, name=name, **fields))
+        decision = Decision(target=cell.id, state=state, name=name, **fields)
+        RunReview(runs.unsigned_report(run_id)).sign(runs.signoffs(run_id), decision)
 
 
 def stored(run_id="q3"):
@@ -38,7 +38,7 @@ def test_a_correction_stands_beside_the_sources_value_and_its_formula_follows(gr
     assert (yearly.value, yearly.correction.value) == (12000, 24000)
     assert (report.evidence, report.claims) == (grid.evidence, grid.claims)
     with open_runs(vmao.Settings()) as runs:
-        RunReview(runs, "q3").take_back(runs, rent.id)
+        RunReview(grid).take_back(runs.signoffs("q3"), rent.id)
     assert stored() == grid
 
 
@@ -68,7 +68,7 @@ def test_people_who_sign_off_at_once_lose_nothing(grid):
         list(pool.map(lambda pair: sign(pair[0], name=pair[1]), [(c, name) for c in cells for name in ("Ana", "Bo")]))
 
     with open_runs(vmao.Settings()) as runs:
-        marks = RunReview(runs, "q3").marks(runs)
+        marks = runs.signoffs("q3").by_target()
     assert {id_: sorted(mark.name for mark in both) for id_, both in marks.items()} == {
         c.id: ["Ana", "Bo"] for c in cells
     }
@@ -97,13 +97,29 @@ def test_a_signoff_survives_a_refresh_only_while_its_cell_is_unchanged(grid, tmp
     assert [mark.target for mark in again.signoffs] == [same.id]
     assert again.grid.rows[0].cells[1].correction.value == 60
     assert (stored("q30"), len(stored("q3").signoffs)) == (again, 2)
+    assert [("lease_0.txt" in warning, "lease_1.txt" in warning) for warning in again.warnings] == [(False, True)]
+
+
+def test_signoffs_stay_on_a_text_column_that_a_later_formula_makes_a_number(bedrock, tmp_path):
+    bedrock.on["cells"] = read_leases
+    first = vmao.grid(["Monthly rent"], docs=[write_leases(tmp_path / "leases", 3)], run_id="q3")
+    for row, corrected in zip(first.grid.rows, (None, "$2,000", "see the side letter"), strict=True):
+        sign(row.cells[0], corrected=corrected)
+
+    again = vmao.grid(["Yearly rent=[Monthly rent] * 12"], start_from="q3")
+
+    rents, yearly = zip(*(row.cells for row in again.grid.rows), strict=True)
+    assert [cell.value for cell in yearly] == [12_000, 12_012, 12_024]
+    assert [signoff.target for signoff in again.signoffs] == [rents[0].id, rents[1].id]
+    assert (yearly[1].correction.value, again.grid.changes) == (24_000, ())
+    assert ["lease_2.txt" in warning for warning in again.warnings] == [True]
 
 
 def test_deleting_a_run_deletes_its_signoffs_and_no_others(grid):
     sign(grid.grid.rows[0].cells[0])
     vmao.grid(start_from="q3", run_id="q30")
 
-    with open_runs(settings := vmao.Settings()) as runs:
-        delete_run(runs, "q3", settings)
+    with open_runs(vmao.Settings()) as runs:
+        runs.delete("q3")
 
-        assert (runs.marks("q3").entries(), len(runs.report("q30").signoffs)) == ([], 1)
+        assert (runs.signoffs("q3").by_target(), len(runs.report("q30").signoffs)) == ({}, 1)

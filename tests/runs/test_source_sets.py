@@ -7,9 +7,9 @@ import pytest
 
 import vmao
 from vmao.runs import column_sets
-from vmao.runs.reading import SetReading
+from vmao.runs.indexing import SetIndex
 from vmao.runs.source_sets import SourceSets
-from vmao.runs.uploads import NameTaken, keep
+from vmao.runs.uploads import NameTaken, save_upload
 from vmao.schema.grid import Column
 
 
@@ -29,7 +29,7 @@ def kept(folder):
 
 def test_sets_keep_their_files_apart_and_outlast_a_restart(settings, deal):
     other = SourceSets(settings).create("Airport")
-    keep(deal.uploads, "legal/a.txt", [b"one"], settings)
+    save_upload(deal.uploads, "legal/a.txt", [b"one"], settings)
 
     again = SourceSets(settings)
 
@@ -43,7 +43,7 @@ def test_the_users_own_folder_is_never_written_to_or_deleted(docs):
     sets, before = SourceSets(settings := vmao.Settings(docs=[docs])), kept(docs)
     (given,) = sets.all()
 
-    keep(given.uploads, "new.txt", [b"new"], settings)
+    save_upload(given.uploads, "new.txt", [b"new"], settings)
     with pytest.raises(vmao.VmaoError, match="--docs"):
         sets.delete(given.id)
     with pytest.raises(vmao.VmaoError, match="uploaded"):
@@ -56,26 +56,26 @@ def test_the_users_own_folder_is_never_written_to_or_deleted(docs):
 @pytest.mark.parametrize("name", ["../a.txt", "/a.txt", "a/../../b.txt", "..\\a.txt", ".env", "", "a\0", "x" * 300])
 def test_a_name_that_is_not_plain_is_refused(settings, deal, name):
     with pytest.raises(vmao.VmaoError, match="rename it"):
-        keep(deal.uploads, name, [b"text"], settings)
+        save_upload(deal.uploads, name, [b"text"], settings)
 
     assert kept(settings.home) == [f"sets/{deal.id}/name.txt"]
 
 
 def test_an_endless_upload_is_cut_off_at_the_limit_and_leaves_nothing(settings, deal):
     with pytest.raises(vmao.VmaoError, match="max_file_mb"):
-        keep(deal.uploads, "big.txt", iter(lambda: b"x" * 1000, None), settings)
+        save_upload(deal.uploads, "big.txt", iter(lambda: b"x" * 1000, None), settings)
 
     assert (list(deal.uploads.iterdir()), deal.docs) == ([], ())
 
 
 def test_another_version_replaces_a_file_only_when_that_is_asked_for(settings, deal):
-    path = keep(deal.uploads, "a.txt", [b"one"], settings)
-    keep(deal.uploads, "a.txt", [b"one"], settings)
+    path = save_upload(deal.uploads, "a.txt", [b"one"], settings)
+    save_upload(deal.uploads, "a.txt", [b"one"], settings)
     with pytest.raises(NameTaken):
-        keep(deal.uploads, "a.txt", [b"two"], settings)
+        save_upload(deal.uploads, "a.txt", [b"two"], settings)
     assert path.read_text() == "one"
 
-    keep(deal.uploads, "a.txt", [b"two"], settings, replace=True)
+    save_upload(deal.uploads, "a.txt", [b"two"], settings, replace=True)
 
     assert path.read_text() == "two"
 
@@ -83,10 +83,10 @@ def test_another_version_replaces_a_file_only_when_that_is_asked_for(settings, d
 def test_a_reading_tells_each_files_state_and_notices_a_change(settings, deal):
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("inner/b.txt", "Rent is due.")
-    keep(deal.uploads, "room.zip", [packed.getvalue()], settings)
-    keep(deal.uploads, "old/a.doc", [b"binary"], settings)
+    save_upload(deal.uploads, "room.zip", [packed.getvalue()], settings)
+    save_upload(deal.uploads, "old/a.doc", [b"binary"], settings)
 
-    (reading := SetReading(deal, settings)).ended.wait()
+    (reading := SetIndex(deal, settings)).ended.wait()
 
     states = [(file.name, file.upload, file.readable, len(file.causes)) for file in reading.files]
     assert states == [("old/a.doc", "old/a.doc", False, 1), ("room.zip/inner/b.txt", "room.zip", True, 0)]

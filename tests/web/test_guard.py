@@ -6,7 +6,7 @@ import pytest
 from starlette.testclient import TestClient
 
 import vmao
-from vmao.runs.workbench import Workbench
+from vmao.runs.backend import Backend
 from vmao.web.server import create_app
 
 HERE = "http://127.0.0.1:8750"
@@ -14,13 +14,13 @@ MARKUP = "<script>alert(1)</script>"
 
 
 @pytest.fixture
-def bench(docs):
-    return Workbench(vmao.Settings(docs=[docs], engine="extractive", max_file_mb=0.01))
+def backend(docs):
+    return Backend(vmao.Settings(docs=[docs], engine="extractive", max_file_mb=0.01))
 
 
 @pytest.fixture
-def stranger(bench):
-    return TestClient(create_app(bench, "the-token", 8750), base_url=HERE)
+def stranger(backend):
+    return TestClient(create_app(backend, "the-token", 8750), base_url=HERE)
 
 
 @pytest.fixture
@@ -30,8 +30,8 @@ def client(stranger):
 
 
 @pytest.fixture
-def sources(bench):
-    return f"/sources/{bench.sets.all()[0].id}"
+def sources(backend):
+    return f"/sources/{backend.sets.all()[0].id}"
 
 
 def test_nothing_is_served_without_the_token(stranger, sources):
@@ -61,9 +61,9 @@ def test_the_token_becomes_a_cookie_that_scripts_cannot_read(stranger):
         {"Origin": "null"},
     ],
 )
-def test_another_host_or_origin_is_refused_even_with_the_token(client, bench, headers):
+def test_another_host_or_origin_is_refused_even_with_the_token(client, backend, headers):
     assert client.post("/sources", json={"name": "New"}, headers=headers).status_code == 403
-    assert len(bench.sets.all()) == 1
+    assert len(backend.sets.all()) == 1
     assert client.post("/sources", json={"name": "New"}, headers={"Origin": HERE}).status_code == 200
 
 
@@ -102,16 +102,16 @@ def test_a_file_is_found_among_the_sources_and_never_by_its_path(client, sources
     assert "150 crates" in client.get(f"{sources}/download", params={"name": "region_1.txt"}).text
 
 
-def test_what_is_too_large_is_refused_with_the_limit(client, sources, bench):
+def test_what_is_too_large_is_refused_with_the_limit(client, sources, backend):
     for content in (b"x" * 20_000, iter([b"x" * 20_000])):
         assert "max_file_mb" in client.put(f"{sources}/files?name=a.txt", content=content).json()["error"]
 
     assert client.post("/ask", json={"query": "x" * 2_000_000}).status_code == 413
-    assert bench.sets.all()[0].docs == bench.settings.docs
+    assert backend.sets.all()[0].docs == backend.settings.docs
 
 
-def test_a_run_on_a_set_with_no_files_is_refused_before_it_starts(client, bench):
-    choices = {"sources": bench.sets.create("Empty").id}
+def test_a_run_on_a_set_with_no_files_is_refused_before_it_starts(client, backend):
+    choices = {"sources": backend.sets.create("Empty").id}
 
     replies = [
         client.post("/ask", json={"query": "Why?", "choices": choices}),
@@ -119,13 +119,13 @@ def test_a_run_on_a_set_with_no_files_is_refused_before_it_starts(client, bench)
         client.put("/audit", params={"name": "memo.md"} | choices, content="Rent was $5."),
     ]
 
-    assert ([reply.status_code for reply in replies], bench.history()) == ([400] * 3, [])
+    assert ([reply.status_code for reply in replies], backend.history()) == ([400] * 3, [])
 
 
 def test_with_no_key_it_falls_back_to_the_extractive_engine_and_says_how_to_connect_a_model():
-    bench = Workbench(vmao.Settings())
+    backend = Backend(vmao.Settings())
 
-    page = TestClient(create_app(bench, "t", 8750), base_url=HERE).get("/model?token=t").text
+    page = TestClient(create_app(backend, "t", 8750), base_url=HERE).get("/model?token=t").text
 
-    assert bench.settings.engine == "extractive"
+    assert backend.settings.engine == "extractive"
     assert "AWS_BEARER_TOKEN_BEDROCK" in page

@@ -285,7 +285,7 @@ def test_cells_are_signed_off_by_keyboard_in_two_tabs_and_outlast_a_restart(star
     expect(page.get_by_label("The right value")).to_have_value("$1,000")
     page.get_by_label("The right value").fill("a lot")
     page.keyboard.press("Enter")
-    expect(page.locator("#remark .fault")).to_contain_text("money")
+    expect(page.locator("#remark .problem")).to_contain_text("money")
     page.get_by_label("The right value").fill("$2,000")
     page.keyboard.press("Enter")
     expect(result(page)).to_contain_text("$24,000")

@@ -7,15 +7,15 @@ import pytest
 from starlette.testclient import TestClient
 
 import vmao
-from vmao.runs.workbench import Workbench
+from vmao.runs.backend import Backend
 from vmao.sources.documents.snippets import snippet
 from vmao.web.server import create_app
 
 
 @pytest.fixture
 def client(docs):
-    bench = Workbench(vmao.Settings(docs=[docs], engine="extractive"))
-    client = TestClient(create_app(bench, "the-token", 8750), base_url="http://127.0.0.1:8750")
+    backend = Backend(vmao.Settings(docs=[docs], engine="extractive"))
+    client = TestClient(create_app(backend, "the-token", 8750), base_url="http://127.0.0.1:8750")
     client.get("/?token=the-token")
     return client
 

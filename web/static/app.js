@@ -32,7 +32,7 @@ document.addEventListener("submit", (event) => {
 });
 
 // A refusal is of what was sent, and no longer holds once that is changed.
-document.addEventListener("input", ({ target }) => target.closest("form")?.querySelector(".fault")?.setAttribute("hidden", ""), true);
+document.addEventListener("input", ({ target }) => target.closest("form")?.querySelector(".problem")?.setAttribute("hidden", ""), true);
 
 const CLICKS = {
   async delete(button) {

@@ -22,16 +22,16 @@ export function toast(message, seconds = 8) {
 
 /** Do a form's work once at a time, and show its error beside it. Resolves to whether it went well. */
 export async function attempt(form, work) {
-  const fault = form.querySelector(".fault");
+  const problem = form.querySelector(".problem");
   if (form.ariaBusy) return false;
   form.ariaBusy = "true";
-  if (fault) fault.hidden = true;
+  if (problem) problem.hidden = true;
   try {
     await work();
     return true;
   } catch (error) {
-    if (!fault) toast(error.message);
-    else Object.assign(fault, { hidden: false }).replaceChildren(...worded(error.message));
+    if (!problem) toast(error.message);
+    else Object.assign(problem, { hidden: false }).replaceChildren(...worded(error.message));
     return false;
   } finally {
     form.ariaBusy = null;

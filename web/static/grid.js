@@ -57,7 +57,7 @@ async function showTypes() {
 
 function showOutlook() {
   showEstimate();
-  showTypes().catch(() => {}); // The estimate meets the same fault, and shows it.
+  showTypes().catch(() => {}); // The estimate meets the same problem, and shows it.
 }
 
 // Before the draft is saved, so that it has the formulas.

@@ -122,7 +122,7 @@ async function writeRemark(correcting) {
   const { corrected, note } = remark.elements;
   Object.assign(corrected, { hidden: !correcting, required: correcting, value: markOf(current)?.corrected ?? "" });
   note.value = markOf(current)?.note ?? "";
-  remark.querySelector(".fault").hidden = true;
+  remark.querySelector(".problem").hidden = true;
   remark.hidden = false;
   show();
   (correcting ? corrected : note).focus();

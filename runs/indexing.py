@@ -1,4 +1,4 @@
-"""Reading a set's files in the background, and what came of each."""
+"""Indexing a set's files in the background, and which of them could be read."""
 
 import logging
 import threading
@@ -34,11 +34,11 @@ class FileState:
         return bool(self.document and self.document.entry.passages)
 
 
-class SetReading:
-    """One reading of a set's files as they were listed. It begins when it is made, on a thread of its own."""
+class SetIndex:
+    """The index of a set's files as they were listed. A thread builds it, and sets `ended` when it is done."""
 
     def __init__(self, sources: SourceSet, settings: Settings) -> None:
-        self._sources, self._settings = sources, changed(settings, docs=sources.docs)
+        self.sources, self._settings = sources, changed(settings, docs=sources.docs)
         self.library = Library(self._settings)
         self.ended = threading.Event()
         self.progress = (0, 0)
@@ -52,11 +52,11 @@ class SetReading:
         return self._list(sources) == self._listed
 
     def document(self, name: str) -> Document:
-        """The readable file of this name, once the set has been read. Raises `InputError` if there is none."""
+        """Return the readable file of this name, once the set is indexed. Raises `InputError` if there is none."""
         self.ended.wait()
         if found := next((file.document for file in self.files if file.name == name and file.readable), None):
             return found
-        raise InputError(f"{self._sources.name} has no readable file called {name}.")
+        raise InputError(f"{self.sources.name} has no readable file called {name}.")
 
     def _list(self, sources: SourceSet) -> list[Listed]:
         try:
@@ -76,16 +76,16 @@ class SetReading:
         except VmaoError as error:
             self.warnings = [str(error)]
         except Exception as error:
-            log.exception("Reading %s failed.", self._sources.name)
+            log.exception("Reading %s failed.", self.sources.name)
             self.warnings = [f"Reading the files failed ({type(error).__name__}). The terminal has the details."]
         finally:
             self.ended.set()
 
     def _states(self, files: list[tuple[Listed, Document | None]]) -> list[FileState]:
-        uploads = {file.source for file in self._listed if Path(file.folder) == self._sources.uploads}
+        uploads = {file.source for file in self._listed if Path(file.folder) == self.sources.uploads}
 
         def upload(file: Listed) -> str:
             holders = (file.source, *(folder.as_posix() for folder in Path(file.source).parents))
-            return next((n for n in holders if n in uploads), "") if Path(file.folder) == self._sources.uploads else ""
+            return next((n for n in holders if n in uploads), "") if Path(file.folder) == self.sources.uploads else ""
 
         return [FileState(file.source, file.size, upload(file), document) for file, document in files]

@@ -16,27 +16,27 @@ from ..config.extras import lacking
 from ..config.models import Role, model_for
 from ..config.redaction import quotable
 from ..config.settings import Settings, has_documents
-from ..runs.databases import open_runs
 from ..schema.errors import ModelFailure, VmaoError
 from ..schema.usage import Allowance, Usage
 from ..sources.tables import sandbox
 from ..tools.tool import GroupOff
 from ..tools.toolbox import Toolbox
-from . import rehearsal
+from . import live_check
+from .databases import open_runs
 
-PATIENCE = 30
-"""Seconds for a model to answer."""
+REPLY_SECONDS = 30
 _ROLES: dict[Role, str] = {"worker": "model", "verifier": "verifier_model", "fallback": "fallback_model"}
 
 
-class Check(NamedTuple):
+class SetupCheck(NamedTuple):
     state: Literal["ok", "note", "FAIL"]
     """A note is about something that runs can do without."""
     subject: str
     finding: str
 
 
-def checks(settings: Settings, *, live: bool = False) -> Iterator[Check]:
+def check_setup(settings: Settings, *, live: bool = False) -> Iterator[SetupCheck]:
+    """Yield a finding on each part of the set-up. With `live`, the models also research one tiny question."""
     toolbox = Toolbox(settings)
     parts = {
         "models": _models(settings, live),
@@ -50,12 +50,12 @@ def checks(settings: Settings, *, live: bool = False) -> Iterator[Check]:
         try:
             yield from found
         except VmaoError as error:
-            yield Check("FAIL", subject, str(error))
+            yield SetupCheck("FAIL", subject, str(error))
 
 
-def _models(settings: Settings, live: bool) -> Iterator[Check]:
+def _models(settings: Settings, live: bool) -> Iterator[SetupCheck]:
     if settings.engine == "extractive":
-        yield Check("ok", "models", "the extractive engine needs none")
+        yield SetupCheck("ok", "models", "the extractive engine needs none")
         return
     chosen: dict[str, str] = {}
     for role, setting in _ROLES.items():
@@ -67,7 +67,7 @@ def _models(settings: Settings, live: bool) -> Iterator[Check]:
         yield from aws
         if any(check.state == "FAIL" for check in aws):
             chosen = {name: setting for name, setting in chosen.items() if not _on_bedrock(name)}
-    models = Models(PATIENCE)
+    models = Models(REPLY_SECONDS)
     with ThreadPoolExecutor() as pool:
         calls = [pool.submit(_model, models, name, setting, settings) for name, setting in chosen.items()]
     found = [call.result() for call in calls]
@@ -77,39 +77,41 @@ def _models(settings: Settings, live: bool) -> Iterator[Check]:
         yield from _live(settings, answering)
 
 
-def _live(settings: Settings, answering: Collection[str]) -> Iterator[Check]:
-    """Rehearse the model of each setting in `answering` alone, then all of them in one run."""
-    models, spent = Models(rehearsal.SECONDS), Usage()
-    with rehearsal.staged(settings) as stage:
+def _live(settings: Settings, answering: Collection[str]) -> Iterator[SetupCheck]:
+    """Try the model of each setting in `answering` alone, then all of them in one run."""
+    models, spent = Models(live_check.SECONDS), Usage()
+    with live_check.trial_settings(settings) as trial:
         for role, setting in _ROLES.items():
             if setting in answering:
-                meter = Meter("execute", rehearsal.left(stage, spent), rehearsal.SECONDS)
-                yield from _two_turns(models.for_role(stage, role)[0], setting, meter, stage)
+                meter = Meter("execute", live_check.allowance_left(trial, spent), live_check.SECONDS)
+                yield from _two_turns(models.for_role(trial, role)[0], setting, meter, trial)
                 spent += meter.usage
         if "model" in answering:
-            report = rehearsal.whole_run(stage, spent)
+            report = live_check.run_question(trial, spent)
             state = "ok" if report.status == "complete" else "FAIL"
-            yield Check(state, "live run", f"the report is {report.status}; {_bill(report.usage)}")
-            yield from (Check("note", "live run", said) for said in (*report.warnings, *report.gaps))
+            yield SetupCheck(state, "live run", f"the report is {report.status}; {_cost_text(report.usage)}")
+            yield from (SetupCheck("note", "live run", said) for said in (*report.warnings, *report.gaps))
             spent += report.usage
-    yield Check("ok", "live total", _bill(spent))
+    yield SetupCheck("ok", "live total", _cost_text(spent))
 
 
-def _two_turns(model: Model, setting: str, meter: Meter, stage: Settings) -> Iterator[Check]:
+def _two_turns(model: Model, setting: str, meter: Meter, trial: Settings) -> Iterator[SetupCheck]:
     subject = f"live {setting} {model.name}"
     try:
-        rehearsal.two_turns(model, meter, stage)
+        live_check.try_as_worker(model, meter, trial)
     except OverBudget:
-        yield Check("FAIL", subject, "the budget ran out before it could be tried: raise max_cost")
+        yield SetupCheck("FAIL", subject, "the budget ran out before it could be tried: raise max_cost")
     except VmaoError as error:
-        yield Check("FAIL", subject, f"{str(error).rstrip('.')}. The setting `{setting}` chooses another.")
+        yield SetupCheck("FAIL", subject, f"{str(error).rstrip('.')}. The setting `{setting}` chooses another.")
     else:
-        yield Check("ok", subject, f"used tools over {meter.usage.model_calls} turns; {_bill(meter.usage)}")
+        yield SetupCheck("ok", subject, f"used tools over {meter.usage.model_calls} turns; {_cost_text(meter.usage)}")
         if model.claude and not meter.usage.cached_tokens:
-            yield Check("note", subject, "read nothing from the prompt cache: this question may be too short for it")
+            yield SetupCheck(
+                "note", subject, "read nothing from the prompt cache: this question may be too short for it"
+            )
 
 
-def _bill(usage: Usage) -> str:
+def _cost_text(usage: Usage) -> str:
     tokens = f"{usage.total_tokens:,} tokens ({usage.cached_tokens:,} from the cache)"
     dollars = "an unknown cost" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
     return f"{usage.model_calls} calls, {tokens}, {dollars}"
@@ -119,7 +121,7 @@ def _on_bedrock(name: str) -> bool:
     return provider_of(name)[0] == BEDROCK
 
 
-def _aws() -> Iterator[Check]:
+def _aws() -> Iterator[SetupCheck]:
     from botocore.exceptions import BotoCoreError, ClientError
 
     try:
@@ -127,18 +129,26 @@ def _aws() -> Iterator[Check]:
         key = os.environ.get("AWS_BEARER_TOKEN_BEDROCK")
         way_in = "a Bedrock API key" if key else getattr(session.get_credentials(), "method", None)
     except (BotoCoreError, ClientError) as error:
-        yield Check("FAIL", "credentials", f"{quotable(str(error))}. Mend AWS_PROFILE or your AWS configuration.")
+        yield SetupCheck("FAIL", "credentials", f"{quotable(str(error))}. Mend AWS_PROFILE or your AWS configuration.")
         return
     remedy = "set AWS_PROFILE, access keys or AWS_BEARER_TOKEN_BEDROCK, or use --engine extractive"
-    yield Check("ok", "credentials", f"from {way_in}") if way_in else Check("FAIL", "credentials", f"none: {remedy}")
+    yield (
+        SetupCheck("ok", "credentials", f"from {way_in}")
+        if way_in
+        else SetupCheck("FAIL", "credentials", f"none: {remedy}")
+    )
     region = session.region_name
-    yield Check("ok", "region", region) if region else Check("FAIL", "region", "none: set AWS_REGION, as to us-east-1")
+    yield (
+        SetupCheck("ok", "region", region)
+        if region
+        else SetupCheck("FAIL", "region", "none: set AWS_REGION, as to us-east-1")
+    )
 
 
-def _model(models: Models, name: str, setting: str, settings: Settings) -> Check:
+def _model(models: Models, name: str, setting: str, settings: Settings) -> SetupCheck:
     subject = f"{setting} {name}"
     try:
-        model, meter = models.get(name, settings), Meter("plan", Allowance(tokens=0), PATIENCE)
+        model, meter = models.get(name, settings), Meter("plan", Allowance(tokens=0), REPLY_SECONDS)
         try:
             meter.in_time(lambda: model.ask([HumanMessage("Say OK.")], (), 16))
         except VmaoError:
@@ -146,58 +156,66 @@ def _model(models: Models, name: str, setting: str, settings: Settings) -> Check
         except Exception as error:
             raise ModelFailure(diagnose(error, model.name, model.chat).explained()) from None
     except VmaoError as error:
-        return Check("FAIL", subject, f"{str(error).rstrip('.')}. The setting `{setting}` chooses another.")
+        return SetupCheck("FAIL", subject, f"{str(error).rstrip('.')}. The setting `{setting}` chooses another.")
     tokens_in, tokens_out = cost(model, 1_000, 0), cost(model, 0, 1_000)
     if tokens_in is None or tokens_out is None:
         state = "FAIL" if settings.max_cost else "note"
-        return Check(state, subject, "answers, but has no known price, which max_cost needs: give it under `prices`")
-    return Check("ok", subject, f"answers; ${tokens_in * 1e3:g} in and ${tokens_out * 1e3:g} out per million tokens")
+        return SetupCheck(
+            state, subject, "answers, but has no known price, which max_cost needs: give it under `prices`"
+        )
+    return SetupCheck(
+        "ok", subject, f"answers; ${tokens_in * 1e3:g} in and ${tokens_out * 1e3:g} out per million tokens"
+    )
 
 
-def _documents(toolbox: Toolbox) -> Iterator[Check]:
+def _documents(toolbox: Toolbox) -> Iterator[SetupCheck]:
     settings = toolbox.settings
     if settings.docs:
         warnings = toolbox.library.refresh()
-        yield Check("ok", "documents", f"{len(toolbox.library.files())} files can be read")
-        yield from (Check("note", "documents", warning) for warning in warnings)
+        yield SetupCheck("ok", "documents", f"{len(toolbox.library.files())} files can be read")
+        yield from (SetupCheck("note", "documents", warning) for warning in warnings)
     elif not has_documents(settings) and "documents" not in settings.mcp_servers:
-        yield Check("note", "documents", "none are set: give --docs, or set `docs` in vmao.toml")
+        yield SetupCheck("note", "documents", "none are set: give --docs, or set `docs` in vmao.toml")
     if has_documents(settings):
         # One search reaches the embedding model and each knowledge base.
         found = toolbox.library.find("revenue")
-        yield from (Check("note" if settings.docs else "FAIL", "search", warning) for warning in found.warnings)
+        yield from (SetupCheck("note" if settings.docs else "FAIL", "search", warning) for warning in found.warnings)
 
 
-def _web(settings: Settings) -> Iterator[Check]:
+def _web(settings: Settings) -> Iterator[SetupCheck]:
     if not settings.web:
-        yield Check("note", "web", "off: --web turns on search and market data")
+        yield SetupCheck("note", "web", "off: --web turns on search and market data")
         return
     if settings.tavily_api_key or not (remedy := lacking("web")):
-        yield Check("ok", "web", f"set up to search with {'Tavily' if settings.tavily_api_key else 'no key'}")
+        yield SetupCheck("ok", "web", f"set up to search with {'Tavily' if settings.tavily_api_key else 'no key'}")
     else:
-        yield Check("FAIL", "web", f"search needs TAVILY_API_KEY, or {remedy}")
+        yield SetupCheck("FAIL", "web", f"search needs TAVILY_API_KEY, or {remedy}")
     if not settings.sec_contact:
-        yield Check("note", "SEC EDGAR", "off: set VMAO_SEC_CONTACT to your name and e-mail address")
+        yield SetupCheck("note", "SEC EDGAR", "off: set VMAO_SEC_CONTACT to your name and e-mail address")
 
 
-def _servers(toolbox: Toolbox) -> Iterator[Check]:
+def _servers(toolbox: Toolbox) -> Iterator[SetupCheck]:
     for name, server in toolbox.settings.mcp_servers.items():
         if isinstance(tools := toolbox.group(name), GroupOff):
-            remedy = "Check its `url`, and that it is running" if server.url else "Run its `command` to see its errors"
-            yield Check("FAIL", f"server {name}", f"{tools} {remedy}.")
+            remedy = (
+                "SetupCheck its `url`, and that it is running" if server.url else "Run its `command` to see its errors"
+            )
+            yield SetupCheck("FAIL", f"server {name}", f"{tools} {remedy}.")
         else:
-            yield Check("ok", f"server {name}", f"offers {len(tools)} tools")
+            yield SetupCheck("ok", f"server {name}", f"offers {len(tools)} tools")
 
 
-def _sandbox(settings: Settings) -> Iterator[Check]:
+def _sandbox(settings: Settings) -> Iterator[SetupCheck]:
     if reason := sandbox.why_off(settings):
-        yield Check("note", "sandbox", f"the Python tool is off: {reason}")
+        yield SetupCheck("note", "sandbox", f"the Python tool is off: {reason}")
     elif settings.python_sandbox:
-        yield Check("ok", "sandbox", "model-written Python runs under bubblewrap")
+        yield SetupCheck("ok", "sandbox", "model-written Python runs under bubblewrap")
     else:
-        yield Check("note", "sandbox", "model-written Python has all your files and network: unset `python_sandbox`")
+        yield SetupCheck(
+            "note", "sandbox", "model-written Python has all your files and network: unset `python_sandbox`"
+        )
 
 
-def _saved_runs(settings: Settings) -> Iterator[Check]:
+def _saved_runs(settings: Settings) -> Iterator[SetupCheck]:
     with open_runs(settings):
-        yield Check("ok", "saved runs", "in Postgres" if settings.database_url else f"in {settings.home}")
+        yield SetupCheck("ok", "saved runs", "in Postgres" if settings.database_url else f"in {settings.home}")

@@ -1,4 +1,4 @@
-"""Seeing a run through from the terminal: its progress, the approval of its plan, and Ctrl-C."""
+"""Doing a run while the terminal waits: showing its progress, asking about its plan, and stopping at Ctrl-C."""
 
 import os
 import shlex
@@ -12,35 +12,58 @@ from typing import NoReturn
 
 from typer import Exit
 
+from ..graph.binding import new_run_id
 from ..report.report import Report
 from ..runs import api
-from ..schema.errors import AccessError, ApprovalNeeded, StorageError
+from ..runs.databases import open_runs
+from ..runs.execution import settings_for
+from ..schema.errors import AccessError, ApprovalNeeded, InputError, StorageError
+from ..schema.record import Json
 from ..schema.text import json_text
 from .approval import ask_about
 from .delivery import Delivery
-from .options import given
-from .progress import Progress
+from .options import Given, given
+from .progress import ProgressDisplay
 from .terminal import show, tell
 
 _SHOW_CURSOR = "\x1b[?25h"
 
 
-def steer(
-    run_id: str, start: Callable[..., Report], delivery: Delivery, config: Path | None, *, saved: bool = False
+def run_new(
+    start: Callable[..., Report], run_id: str | None, keys: Given, delivery: Delivery, earlier: str | None = None
 ) -> NoReturn:
-    """`start` takes `on_event`. `saved` says that the run exists already. A new one does from its first event."""
-    progress = Progress(run_id)
+    """Do a new run, and exit. `start` is `ask`, `grid` or `audit` with its own arguments, and `keys` are settings."""
+    run_id, settings = run_id or new_run_id(), settings_for(keys, earlier=earlier)
+    delivery.refuse_overwriting(settings.docs)
+    _run(run_id, partial(start, run_id=run_id, settings=settings), delivery, keys.get("config"), is_saved=False)
+
+
+def run_saved(run_id: str, reply: Json | None, keys: Given, delivery: Delivery) -> NoReturn:
+    """Finish a saved run, answering its plan with `reply`, and exit."""
+    with open_runs(settings_for(keys)) as runs:
+        run = runs.get(run_id)
+    delivery.refuse_overwriting(run.docs)
+    if reply and run.status != "waiting":
+        raise InputError(f"Run {run.id} is {run.status}, so no plan waits for an answer. Resume it without one.")
+    _run(run.id, partial(api.resume, run.id, reply=reply, **keys), delivery, keys.get("config"), is_saved=True)
+
+
+def _run(
+    run_id: str, start: Callable[..., Report], delivery: Delivery, config: Path | None, is_saved: bool
+) -> NoReturn:
+    display = ProgressDisplay(run_id)
     command = shlex.join(["vmao", "resume", run_id, *(["--config", str(config)] if config else [])])
     command += "".join(f" --out {shlex.quote(str(path))}" for path in delivery.paths) + " --client" * delivery.client
 
     def hint() -> str:
-        return f"Finished steps are saved. Go on with `{command}`." if saved or progress.heard else ""
+        can_resume = is_saved or display.progress.has_events  # A new run is saved by its first event.
+        return f"Finished steps are saved. Go on with `{command}`." if can_resume else ""
 
-    with _ending_at_once(hint):
+    with _exiting_on_signal(hint):
         while True:
             try:
-                with progress:
-                    report = start(on_event=progress.on_event)
+                with display:
+                    report = start(on_event=display.on_event)
                 break
             except (AccessError, StorageError) as error:
                 tell(f"vmao: {error}\n{hint()}".strip())
@@ -52,12 +75,12 @@ def steer(
                     tell(f"The plan waits. Answer with `{command}` and --accept, --edit FILE or --redirect TEXT.")
                     raise Exit(2) from None
                 start = partial(api.resume, run_id, reply=reply, **given(config=config))
-    progress.close(report)
+    display.close(report)
     delivery.deliver(report)
 
 
 @contextmanager
-def _ending_at_once(hint: Callable[[], str]) -> Generator[None]:
+def _exiting_on_signal(hint: Callable[[], str]) -> Generator[None]:
     """Workers block in threads that nothing can interrupt, and each finished step is saved. So don't unwind."""
 
     def end(number: int, frame: object) -> NoReturn:

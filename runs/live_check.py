@@ -30,11 +30,11 @@ SECONDS = 180
 
 
 @contextmanager
-def staged(settings: Settings) -> Generator[Settings]:
-    """Settings with the user's models and one invented document. Nothing of the user's is read or saved."""
+def trial_settings(settings: Settings) -> Generator[Settings]:
+    """Yield settings with the user's models and one invented document. Nothing of the user's is read or saved."""
     with TemporaryDirectory() as folder:
         (document := Path(folder, "depot.txt")).write_text(DOCUMENT, encoding="utf-8")
-        stage = changed(
+        trial = changed(
             settings,
             docs=[document],
             web=False,
@@ -49,32 +49,32 @@ def staged(settings: Settings) -> Generator[Settings]:
             worker_timeout=SECONDS,
         )
         # Tables that are given as arguments are merged with those of vmao.toml, so these are emptied afterwards.
-        yield stage.model_copy(update={"agents": {}, "mcp_servers": {}})
+        yield trial.model_copy(update={"agents": {}, "mcp_servers": {}})
 
 
-def left(stage: Settings, spent: Usage) -> Allowance:
-    return Allowance(tokens=stage.max_total_tokens, usd=stage.max_cost) - spent
+def allowance_left(trial: Settings, spent: Usage) -> Allowance:
+    return Allowance(tokens=trial.max_total_tokens, usd=trial.max_cost) - spent
 
 
-def two_turns(model: Model, meter: Meter, stage: Settings) -> None:
-    """Have `model` answer as a worker with no stand-in, over at least two turns. Raises a `VmaoError` if it can't."""
-    toolbox, task = Toolbox(stage), Task(id="sq_001", question=QUESTION, agent_type="rag")
+def try_as_worker(model: Model, meter: Meter, trial: Settings) -> None:
+    """Have `model` answer as a worker with no fallback, over at least two turns. Raises a `VmaoError` if it can't."""
+    toolbox, task = Toolbox(trial), Task(id="sq_001", question=QUESTION, agent_type="rag")
     toolbox.library.refresh()
     job = Job(run_id="doctor", query=QUESTION, overrides={}, task=task, allowance=meter.allowance)
-    workspace = Workspace(job, toolbox.tools_for(task.agent_type), meter, stage)
+    workspace = Workspace(job, toolbox.tools_for(task.agent_type), meter, trial)
 
     def check(answer: Answer) -> list[str]:
         first = meter.usage.model_calls == 1
         return ["This is a test of a second turn. Submit the same again."] if first else workspace.submit(answer)
 
-    caller = Caller([replace(model, essential=True)], meter, stage.retry_delay)
+    caller = Caller([replace(model, essential=True)], meter, trial.retry_delay)
     Dialogue(caller, worker_prompt(workspace), Answer, check, workspace).until_sound()
     if not workspace.claims:
         raise ModelFailure("it found no answer in a document of one line")
 
 
-def whole_run(stage: Settings, spent: Usage) -> Report:
+def run_question(trial: Settings, spent: Usage) -> Report:
     """Plan, research, verify, write and review the question, with what is left after `spent`."""
-    rest = left(stage, spent)
-    graph: Any = build_graph(stage.model_copy(update={"max_total_tokens": rest.tokens, "max_cost": rest.usd}))
+    rest = allowance_left(trial, spent)
+    graph: Any = build_graph(trial.model_copy(update={"max_total_tokens": rest.tokens, "max_cost": rest.usd}))
     return Report.model_validate(graph.invoke({"query": QUESTION})["report"])
