@@ -21,9 +21,9 @@ import psutil
 
 from vmao import Settings
 from vmao.sources.documents.library import Library
-from vmao.sources.tables.database import Database
-from vmao.sources.tables.grids import SUFFIXES
+from vmao.sources.tables.files import SUFFIXES
 from vmao.sources.tables.inventory import tables_in
+from vmao.sources.tables.query.database import Database
 from vmao.sources.tables.sheets import read_sheets
 
 QUERY = "SELECT region, sum(units), round(sum(revenue), 2) FROM {} GROUP BY 1 ORDER BY 1"

@@ -8,15 +8,16 @@ from pydantic import Field
 
 from ..config.settings import Settings
 from ..sources.documents.library import Library
-from ..sources.tables.database import Database
-from ..sources.tables.inventory import Reading, Table, schema, tables_in
+from ..sources.tables.inventory import StoredTable, TablesRead, schema, tables_in
+from ..sources.tables.query.database import Database
 from .changes import METHODS
 from .results import MOST_SHOWN, ResultTable, tabulated
 from .surveys import Metric, survey
 from .tool import GroupOff, Tool, ToolResult, tool
 
 
-def tables_or_off(settings: Settings, library: Library) -> list[Table]:
+def tables_or_off(settings: Settings, library: Library) -> list[StoredTable]:
+    """Return the user's tables. Raises `GroupOff` if there are none."""
     if not (tables := tables_in(library, settings)):
         raise GroupOff("there are no tables: give --docs a folder with a spreadsheet or CSV file")
     return tables
@@ -35,23 +36,23 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
             return ToolResult(note=schema(tables, 5_000))
         if (asked := re.fullmatch(r'(?:describe|summarize) "?(\w+)"?', command)) and asked[1] in database.tables:
             table = database.tables[asked[1]]
-            doubts = Reading([table], sql, every_column=True).warnings()
+            doubts = TablesRead([table], sql, every_column=True).warnings()
             return ToolResult(evidence=(table.evidence(),), note=" ".join(doubts))
         result = database.query(sql, MOST_SHOWN)
-        return tabulated(result.reading, ResultTable("SQL result", result.columns, result.rows), count=result.count)
+        return tabulated(result.read, ResultTable("SQL result", result.columns, result.rows), count=result.count)
 
     def analyse_survey(sql: str, metric: Metric, scale: Annotated[int, Field(ge=1)] = 5) -> ToolResult:
         """Scores by group with n, 95% intervals and significance. sql selects a row per response: any group columns
         (the one to compare last), then the answer. scale is csat's top score."""
         result = database.query(sql)
-        return tabulated(result.reading, *survey(result, metric, scale))
+        return tabulated(result.read, *survey(result, metric, scale))
 
     def analyse_change(sql: str, method: Literal["trend", "correlation", "price_volume_mix"]) -> ToolResult:
         """sql selects, for trend: any group columns, period, value, in time order. For correlation: any groups, x, y.
         For price_volume_mix, which explains a change between two periods: item, period, quantity, revenue, earlier
         period first."""
         result = database.query(sql)
-        return tabulated(result.reading, *METHODS[method](result))
+        return tabulated(result.read, *METHODS[method](result))
 
     query = tool(query_tables)
     query = replace(query, description=f"{query.description}\n{schema(tables)}")

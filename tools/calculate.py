@@ -12,9 +12,9 @@ def calculate(expression: str, citations: tuple[Citation, ...], cited: Citable) 
     sqrt round. Each number must be in a citation (a quote, claim or earlier result), but for 0 to 12, 52, 360, 365
     and powers of ten. Cite each result by its id."""
     try:
-        results, faults = attempted(expression, citations, cited)
-    except Ungrounded as fault:
-        raise ToolError(str(fault)) from None
+        results, problems = attempted(expression, citations, cited)
+    except Ungrounded as problem:
+        raise ToolError(str(problem)) from None
     if not results:
-        raise ToolError("\n".join(faults))
-    return ToolResult(evidence=tuple(results), note="\n".join(f"Not calculated: {fault}" for fault in faults))
+        raise ToolError("\n".join(problems))
+    return ToolResult(evidence=tuple(results), note="\n".join(f"Not calculated: {problem}" for problem in problems))

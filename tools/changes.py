@@ -1,25 +1,25 @@
-"""Trends, correlations, and what drove a change."""
+"""Analyses of a query's rows: trends, correlations, and what drove a change. Unfit rows raise `ToolError`."""
 
 import math
 import re
 import statistics
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import date
-from itertools import groupby
+from datetime import date, timedelta
 from typing import Any
 
 from ..schema.errors import ToolError
-from ..sources.tables.database import Result
+from ..sources.tables.query.database import QueryResult
 from .distributions import Z, t_critical, t_p_value
-from .results import ResultTable, number, p_value, written
+from .results import Groups, ResultTable, grouped, number, p_value, percent, written
 
 _PERIODS = {"month": (r"(\d{4})-(\d\d)", 12), "quarter": (r"(\d{4})[- ]?Q(\d)", 4), "half": (r"(\d{4})[- ]?H(\d)", 2)}
 
 
-def trend(result: Result) -> list[ResultTable]:
-    """`result` has any group columns, then the period, then the value."""
-    groups, left_out = _grouped(result, 2, "any group columns, then period, value")
+def trend(result: QueryResult) -> list[ResultTable]:
+    """Return each group's change and fitted slope. `result` has any group columns, then the period and the value."""
+    groups, left_out = _pairs(result, "period, value")
     *names, period, name = result.columns
     changes: list[Sequence[object]] = []
     slopes: list[Sequence[object]] = []
@@ -32,8 +32,8 @@ def trend(result: Result) -> list[ResultTable]:
         times, labels, values = ([point[0] for point in points], [p[1] for p in points], [p[2] for p in points])
         first, last = values[0], values[-1]
         growing = first > 0 and last > 0 and times[-1] - times[0] >= 1
-        compound = _percent((last / first) ** (1 / (times[-1] - times[0])) - 1) if growing else None
-        relative = _percent(last / first - 1) if first > 0 else None
+        compound = percent((last / first) ** (1 / (times[-1] - times[0])) - 1, 2) if growing else None
+        relative = percent(last / first - 1, 2) if first > 0 else None
         changes.append((*group, labels[0], labels[-1], first, last, last - first, relative, compound, step))
         if len(values) > 2:
             slopes.append((*group, len(values), *_slope(times, values, step)))
@@ -47,9 +47,9 @@ def trend(result: Result) -> list[ResultTable]:
     return [table for table in tables if table.rows]
 
 
-def correlation(result: Result) -> list[ResultTable]:
-    """`result` has any group columns, then x and y."""
-    groups, left_out = _grouped(result, 2, "any group columns, then x, y")
+def correlation(result: QueryResult) -> list[ResultTable]:
+    """Return each group's correlation. `result` has any group columns, then x and y."""
+    groups, left_out = _pairs(result, "x, y")
     *names, x, y = result.columns
     rows: list[Sequence[object]] = []
     for group, pairs in groups.items():
@@ -63,13 +63,12 @@ def correlation(result: Result) -> list[ResultTable]:
         slope = statistics.linear_regression(xs, ys).slope
         rows.append((*group, n, round(r, 3), "95%", round(low, 3), round(high, 3), p, round(rho, 3), slope))
     columns = [*names, "n", "pearson_r", "confidence", "low", "high", "p_value", "spearman_rho", f"{y}_per_{x}"]
-    return [
-        ResultTable(f"correlation of {x} and {y}", columns, rows, f"A correlation is not a cause. {left_out}".strip())
-    ]
+    method = f"A correlation is not a cause. {left_out}".strip()
+    return [ResultTable(f"correlation of {x} and {y}", columns, rows, method)]
 
 
-def price_volume_mix(result: Result) -> list[ResultTable]:
-    """`result` has the item, one of two periods, a quantity and its amount. The effects add up to the change."""
+def price_volume_mix(result: QueryResult) -> list[ResultTable]:
+    """Split a change into effects that add up to it. `result` has the item, period, quantity and amount."""
     if len(result.columns) != 4:
         raise ToolError("Select four columns: item, period, quantity, revenue.")
     kind, period, quantity, amount = result.columns
@@ -95,9 +94,8 @@ def price_volume_mix(result: Result) -> list[ResultTable]:
             items[item] = [r0, 0, 0, 0, r1 - r0, r1 - r0, r1]
     start, price, volume, mix, other, change, end = (round(sum(c), 2) for c in zip(*items.values(), strict=True))
     first, last = map(written, periods)
-    steps = {"price effect": price, "volume effect": volume, "mix effect": mix} | (
-        {"new or dropped": other} if other else {}
-    )
+    steps = {"price effect": price, "volume effect": volume, "mix effect": mix}
+    steps |= {"new or dropped": other} if other else {}
     bridge = [(first, start, "total"), *((name, step, "step") for name, step in steps.items()), (last, end, "total")]
     effects = ("price_effect", "volume_effect", "mix_effect", "new_or_dropped", "change")
     columns = (kind, f"{amount}_{first}", *effects, f"{amount}_{last}")
@@ -110,25 +108,18 @@ def price_volume_mix(result: Result) -> list[ResultTable]:
     ]
 
 
-METHODS: dict[str, Callable[[Result], list[ResultTable]]] = {
+METHODS: dict[str, Callable[[QueryResult], list[ResultTable]]] = {
     "trend": trend,
     "correlation": correlation,
     "price_volume_mix": price_volume_mix,
 }
 
 
-def _grouped(result: Result, width: int, shape: str) -> tuple[dict[tuple[str, ...], list[tuple[Any, ...]]], str]:
-    """The last `width` columns by the ones before them, and a remark on the rows that have blanks there."""
-    if len(result.columns) < width:
-        raise ToolError(f"Select {shape}.")
-    groups: dict[tuple[str, ...], list[tuple[Any, ...]]] = defaultdict(list)
-    for row in result.rows:
-        if None not in row[-width:]:
-            groups[tuple(map(written, row[:-width]))].append(row[-width:])
-    if not groups:
-        raise ToolError("The query gives no rows without blanks.")
-    blanks = result.count - sum(map(len, groups.values()))
-    return dict(sorted(groups.items())), f"{blanks} rows with blanks left out" if blanks else ""
+def _pairs(result: QueryResult, wanted: str) -> tuple[Groups, str]:
+    if len(result.columns) < 2:
+        raise ToolError(f"Select any group columns, then {wanted}.")
+    groups, blanks = grouped(result, 2)
+    return groups, f"{blanks} rows with blanks left out" if blanks else ""
 
 
 def _timeline(periods: list[Any]) -> tuple[str, list[float]]:
@@ -137,8 +128,9 @@ def _timeline(periods: list[Any]) -> tuple[str, list[float]]:
         return "year" if all(1900 < period < 2100 for period in periods) else "period", [float(p) for p in periods]
     if all(isinstance(period, date) for period in periods):
         months = [12 * period.year + period.month for period in periods]
-        if len(set(months)) < len(months) or not ({p.day for p in periods} <= {28, 29, 30, 31} or _one_day(periods)):
-            return "day", [p.toordinal() + getattr(p, "hour", 0) / 24 for p in periods]
+        days = {period.day for period in periods}
+        if len(set(months)) < len(months) or (len(days) > 1 and min(days) < 28):
+            return "day", [(period - periods[0]) / timedelta(days=1) for period in periods]
         gap = math.gcd(*(month - months[0] for month in months))
         unit, size = ("year", 12) if gap % 12 == 0 else ("quarter", 3) if gap % 3 == 0 else ("month", 1)
         return unit, [month / size for month in months]
@@ -147,10 +139,6 @@ def _timeline(periods: list[Any]) -> tuple[str, list[float]]:
         if len(found) == len(periods):
             return unit, [int(match[1]) * per_year + int(match[2]) for match in found]
     return "period", list(range(len(periods)))
-
-
-def _one_day(dates: list[date]) -> bool:
-    return len({each.day for each in dates}) == 1
 
 
 def _slope(times: list[float], values: list[float], step: str) -> Sequence[object]:
@@ -165,13 +153,6 @@ def _slope(times: list[float], values: list[float], step: str) -> Sequence[objec
 
 
 def _ranks(values: list[float]) -> list[float]:
-    ranks: dict[float, float] = {}
-    below = 0
-    for value, same in groupby(sorted(values)):
-        count = len(list(same))
-        ranks[value], below = below + (count + 1) / 2, below + count
-    return [ranks[value] for value in values]
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:z.2f}%"
+    """Equal values share the mean of their places."""
+    ordered = sorted(values)
+    return [(bisect_left(ordered, value) + bisect_right(ordered, value) + 1) / 2 for value in values]

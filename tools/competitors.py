@@ -13,10 +13,10 @@ from ..schema.evidence import Evidence
 from ..sources.documents.library import Library
 from ..sources.outside import websearch
 from ..sources.outside.edgar import Edgar
-from ..sources.outside.webpage import best
+from ..sources.outside.webpage import best_matches
 from ..sources.outside.xbrl import Accounts
-from ..sources.tables.database import Database
 from ..sources.tables.inventory import schema, tables_in
+from ..sources.tables.query.database import Database
 from .filers import latest_year, side_by_side
 from .finance import ANNUAL_REPORTS, filing_text
 from .positions import positions
@@ -38,14 +38,14 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
     def find_peers(company: Words) -> ToolResult:
         """Find whom a company competes with, and list the user's tables."""
         found = _Findings(settings, library, notes=[tables_note])
-        found.in_documents(f"{company} {_RIVALRY}", 3)
+        found.search_documents(f"{company} {_RIVALRY}", 3)
         if settings.web:
-            with found.despite_failure():
+            with found.noting_failure():
                 filer = edgar.company(company)
                 reports = (filing for filing in edgar.filings(filer, ANNUAL_REPORTS) if filing.form in ANNUAL_REPORTS)
                 if report := next(reports, None):
-                    found.evidence += best(filing_text(edgar, filer, report, settings), _RIVALRY, 2)
-            found.on_the_web(f"{company} competitors", 3)
+                    found.evidence += best_matches(filing_text(edgar, filer, report, settings), _RIVALRY, 2)
+            found.search_web(f"{company} competitors", 3)
         return found.result()
 
     def compare_companies(companies: Names, metrics: Names, year: int | None = None) -> ToolResult:
@@ -55,7 +55,7 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         found = _Findings(settings, library)
         filers: dict[str, Accounts] = {}
         for name in companies if settings.web else ():
-            with found.despite_failure():
+            with found.noting_failure():
                 filers[name] = edgar.accounts(filer := edgar.company(name))
                 if name.upper() != filer.ticker:
                     found.notes.append(f"{name} is taken to be {filer}.")
@@ -64,12 +64,11 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         for metric in dict.fromkeys(metrics):
             evidence, lacking = side_by_side(distinct, metric, compared or 0)
             found.evidence += evidence
-            found.notes += [
-                f"EDGAR has no {metric} of {filer.company} for {compared or 'any year'}." for filer in lacking
-            ]
+            for unfiled in lacking:
+                found.notes.append(f"EDGAR has no {metric} of {unfiled.company} for {compared or 'any year'}.")
             for name in companies:
                 if name not in filers or filers[name] in lacking:
-                    found.in_documents(f"{name} {metric.replace('_', ' ')} {compared or ''}", 2)
+                    found.search_documents(f"{name} {metric.replace('_', ' ')} {compared or ''}", 2)
         return found.result()
 
     def rank_peers(sql: str, share: bool = False) -> ToolResult:
@@ -81,15 +80,15 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         except ToolError as error:
             # The agent may have no other way to learn the tables' names.
             raise error if error.kind != "invalid_parameters" else ToolError(f"{error} {tables_note}") from None
-        return tabulated(result.reading, *positions(result, share))
+        return tabulated(result.read, *positions(result, share))
 
     def competitor_news(companies: Names, topic: str = "", within: websearch.Recency = "month") -> ToolResult:
         """Each company's recent moves, from the documents and, with the web on, the news."""
         found = _Findings(settings, library)
         for name in dict.fromkeys(companies):
-            found.in_documents(f"{name} {topic or 'announced launched acquired price'}", 2)
+            found.search_documents(f"{name} {topic or 'announced launched acquired price'}", 2)
             if settings.web:
-                found.on_the_web(f"{name} {topic}".strip(), 3, within)
+                found.search_web(f"{name} {topic}".strip(), 3, within)
         return found.result()
 
     return [*map(tool, (find_peers, compare_companies, *([rank_peers] if tables else []), competitor_news))]
@@ -106,20 +105,20 @@ class _Findings:
     warnings: list[str] = field(default_factory=list[str])
 
     @contextmanager
-    def despite_failure(self) -> Generator[None]:
+    def noting_failure(self) -> Generator[None]:
         try:
             yield
         except ToolError as error:
             (self.warnings if error.kind == "integration" else self.notes).append(str(error))
 
-    def in_documents(self, query: str, k: int) -> None:
+    def search_documents(self, query: str, k: int) -> None:
         if has_documents(self.settings):
             found = self.library.find(query, k)
             self.evidence += found.evidence
             self.warnings += found.warnings
 
-    def on_the_web(self, query: str, k: int, news_within: websearch.Recency | None = None) -> None:
-        with self.despite_failure():
+    def search_web(self, query: str, k: int, news_within: websearch.Recency | None = None) -> None:
+        with self.noting_failure():
             hits, warnings = websearch.search(query, self.settings, news=bool(news_within), recency=news_within, k=k)
             self.evidence += hits
             self.warnings += warnings

@@ -1,4 +1,4 @@
-"""The tails of Student's t and chi-square: all that the analyses would need SciPy's 100 MB for."""
+"""The tails of Student's t and chi-square, written out because SciPy would add 100 MB for these alone."""
 
 import math
 from statistics import NormalDist
@@ -21,7 +21,7 @@ def t_p_value(t: float, freedom: int) -> float:
 
 
 def t_critical(freedom: int) -> float:
-    """The half-width of a 95% interval, in standard errors."""
+    """Return the half-width of a 95% interval, in standard errors."""
     low, high = 1.9, 13.0
     while high - low > 1e-9:
         middle = (low + high) / 2

@@ -10,6 +10,7 @@ from ..config.settings import Settings, has_documents
 from ..grounding.parse.terms import glossary
 from ..schema.errors import ToolError
 from ..schema.evidence import Evidence
+from ..sources.cutting import batches
 from ..sources.documents import lookup
 from ..sources.documents.document import Document
 from ..sources.documents.library import Filter, Library
@@ -50,7 +51,9 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         if found.warnings and not found.evidence and not settings.docs:
             raise ToolError(" ".join(found.warnings), "integration")
         hint = "" if found.evidence or only == Filter() else "Nothing found with these filters. Try without them."
-        return ToolResult(evidence=laid_out(found.evidence), note=hint, warnings=tuple(found.warnings))
+        return ToolResult(
+            evidence=laid_out(found.evidence), note=hint, warnings=tuple(found.warnings), ranked_for=query
+        )
 
     def look_up(measure: str, period: str = "", company: str = "") -> ToolResult:
         """Get a table's line by name, such as "capex" for "FY2021": its row, from the primary statements if they
@@ -58,16 +61,19 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         asked = " , ".join(filter(None, (f"{company}'s" if company else "", measure, period)))
         find = partial(lookup.look_up, library, terms=glossary(settings.synonyms))
         found = looked_up(asked, settings.terms, find)[:MOST_CELLS]
+        if not found and company and not (library.entities(company) or library.documents(company)):
+            return ToolResult(note=f"No file is named or titled for {company}. search_documents finds any mention.")
         return ToolResult(
             evidence=tuple({item.id: item for one in found for item in one.evidence}.values()),
             note="\n".join(f"{one.evidence[0].id}: {one.sentence}" for one in found)
             or "No table states that in so many words. Use search_documents.",
             warnings=tuple(one.recast_note for one in found if one.recast_note),
+            statements=tuple(one.as_claim() for one in found),
         )
 
     def read_document(source: str, page: Page | None = None, at: str = "") -> ToolResult:
         """Read a PDF page, or read on from the place `at`, such as "slide 3"."""
-        name = _one(library, source).source
+        name = _only_match(library, source).source
         passages = library.read(name, page)
         if page and not passages:
             raise ToolError(f"{name} has no text on a page {page}. list_documents gives its outline.")
@@ -75,16 +81,10 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
             return ToolResult(evidence=laid_out(passages))
         place = at.partition(" · ")[0].strip().casefold()
         locators = [passage.locator.casefold() for passage in passages]
-        start = (
-            locators.index(place)
-            if place in locators
-            else next((n for n, x in enumerate(locators) if place in x), None)
-        )
-        if start is None:
+        if not (matching := [n for n, locator in enumerate(locators) if place in locator]):
             raise ToolError(f"{name} has no place {at!r}. list_documents gives its outline.")
-        end = start + 1
-        while end < len(passages) and sum(len(p.text) for p in passages[start : end + 1]) <= READ_SIZE:
-            end += 1
+        start = locators.index(place) if place in locators else matching[0]
+        end = start + next(batches((len(passage.text) for passage in passages[start:]), READ_SIZE))[1]
         note = f"Next is at: {passages[end].locator}" if end < len(passages) else "That is the end."
         return ToolResult(evidence=laid_out(passages[start:end]), note=note)
 
@@ -99,15 +99,13 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         """Look at a PDF page or an image, for a chart or diagram. Only the text given with it can be cited."""
         from ..sources.documents.pictures import look_at
 
-        document = _one(library, source)
+        document = _only_match(library, source)
         image, seen = look_at(document, page, settings)
         own = library.read(document.source, page if document.entry.pages else None, document.listed.folder)
         return ToolResult(evidence=(*laid_out(own), *seen), image=image)
 
-    return [
-        tool(search_documents),
-        *(map(tool, (look_up, read_document, list_documents, view_page)) if settings.docs else ()),
-    ]
+    for_files = (look_up, read_document, list_documents, view_page) if settings.docs else ()
+    return [*map(tool, (search_documents, *for_files))]
 
 
 def _matching(library: Library, name: str) -> list[Document]:
@@ -116,7 +114,7 @@ def _matching(library: Library, name: str) -> list[Document]:
     return documents
 
 
-def _one(library: Library, source: str) -> Document:
+def _only_match(library: Library, source: str) -> Document:
     documents = _matching(library, source)
     if len(names := list(dict.fromkeys(document.source for document in documents))) > 1:
         raise ToolError(f"{source!r} could be any of {len(names)} files: {', '.join(names[:10])}.")

@@ -1,6 +1,6 @@
 """Fundamentals and filings from SEC EDGAR, share prices, and technical indicators."""
 
-from datetime import date, timedelta
+from datetime import MAXYEAR, date, timedelta
 from itertools import islice, pairwise
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from ..schema.evidence import Evidence, derived
 from ..sources.documents.library import Library
 from ..sources.outside import prices, xbrl
 from ..sources.outside.edgar import Company, Edgar, Filing
-from ..sources.outside.fundamentals import statement, table
+from ..sources.outside.fundamentals import metric_table, table
 from ..sources.outside.price_tables import indicator_table, price_table, quote
 from ..sources.outside.webpage import passages
 from .tool import GroupOff, Tool, ToolResult, tool
@@ -46,11 +46,9 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
             except ToolError as error:
                 missing.append(str(error))
                 continue
-            wanted = [
-                f for f in figures if not last_fiscal_year or accounts.period(f.fact.end).year <= last_fiscal_year
-            ]
+            wanted = [f for f in figures if accounts.period(f.fact.end).year <= (last_fiscal_year or MAXYEAR)]
             if shown := wanted[-_PERIODS[quarterly] :]:
-                found.append(statement(accounts, unit, shown, quarterly=quarterly))
+                found.append(metric_table(accounts, unit, shown, quarterly=quarterly))
                 if any((b.fact.end - a.fact.end).days > (140 if quarterly else 400) for a, b in pairwise(shown)):
                     missing.append(f"{metric} skips periods that weren't filed and can't be derived.")
             else:
@@ -72,30 +70,33 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         if query:
             return excerpt(filing_text(edgar, filer, listed[0], settings), query)
         text = table("Newest first", ("Form", "Filed", "Period", "URL"), (vars(f).values() for f in listed))
-        index = Evidence(source=f"SEC EDGAR: {filer}", locator="filings", text=text, url=edgar.profile_url(filer.cik))
+        index = Evidence(
+            source=f"SEC EDGAR: {filer}", locator="filings", text=text, url=edgar.submissions_url(filer.cik)
+        )
         return ToolResult(evidence=(index,))
 
     def share_prices(ticker: Words, start: date | None = None, end: date | None = None) -> ToolResult:
         """The latest quote, and closes from `start` (default: a month back) to `end`. Yahoo tickers."""
-        last = _day(end)
+        last = _last_day(end)
         history = prices.history(ticker, start or last - timedelta(days=31), last, settings)
         return ToolResult(evidence=(*(() if end else quote(history)), price_table(history)))
 
     def price_indicators(ticker: Words, on: date | None = None) -> ToolResult:
         """Moving averages, RSI, MACD, Bollinger bands, ATR; 52-week range, return, volatility, drawdown."""
-        last = _day(on)
+        last = _last_day(on)
         return ToolResult(evidence=(indicator_table(prices.history(ticker, last - _WARM_UP, last, settings)),))
 
     return [tool(sec_financials), tool(sec_filings), tool(share_prices), tool(price_indicators)]
 
 
 def filing_text(edgar: Edgar, filer: Company, filing: Filing, settings: Settings) -> list[Evidence]:
+    """Download a filing, and return its passages as evidence that names the company, form and period."""
     period = f" for the period ended {filing.period}" if filing.period else ""
     source = f"SEC EDGAR: {filer}, {filing.form}{period}"
     return [derived(p, source=source, date=filing.filed) for p in passages(filing.url, edgar.get(filing.url), settings)]
 
 
-def _day(given: date | None) -> date:
+def _last_day(given: date | None) -> date:
     # It is already tomorrow on some exchanges.
     tomorrow = date.today() + timedelta(days=1)
     if given and given.year < 1900:

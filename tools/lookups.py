@@ -1,4 +1,4 @@
-"""Lookup with the user's own terms: one that is defined is looked up, or calculated, by its definition."""
+"""Lookup with the user's own terms: a term that they have defined is looked up, or calculated, by its definition."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,7 @@ from ..grounding.match.naming import is_loss
 from ..grounding.parse.vocabulary import SCALE_NAMES
 from ..schema.cells import Period
 from ..schema.evidence import Citation, Evidence, by_id
+from ..schema.submissions import DraftClaim
 from ..sources.documents.stated import Stated
 
 _SIGNS = {"divided by": "/", "over": "/", "÷": "/", "plus": "+", "minus": "-", "less": "-", "−": "-", "times": "*"}
@@ -32,9 +33,13 @@ class LookedUp:
     period: Period
     recast_note: str = ""
 
+    def as_claim(self) -> DraftClaim:
+        row = self.evidence[0]
+        return DraftClaim(text=self.sentence[:2000], citations=(Citation(id=row.id, quote=row.text),))
+
 
 def looked_up(asked: str, terms: Mapping[str, str], find: Callable[[str], list[Stated]]) -> list[LookedUp]:
-    """What `find` gives for `asked`. If that uses one of the user's `terms`, only its definition is looked for."""
+    """Return what `find` gives for `asked`. If that uses one of the user's `terms`, its definition is used instead."""
     term = max((term for term in terms if term_pattern(term).search(asked)), key=len, default=None)
     if term is None:
         return list(map(_as_stated, find(asked)))
@@ -46,9 +51,8 @@ def looked_up(asked: str, terms: Mapping[str, str], find: Callable[[str], list[S
     for name, cells in found.items():
         for stated in (stated for stated in cells if not stated.recasts):
             together[stated.page.source, stated.cell.period.any_year].setdefault(name, stated)
-    return [
-        one for inputs in together.values() if len(inputs) == len(found) for one in _computed(term, formula, inputs)
-    ]
+    complete = (inputs for inputs in together.values() if len(inputs) == len(found))
+    return [one for inputs in complete for one in _computed(term, formula, inputs)]
 
 
 def _as_stated(stated: Stated) -> LookedUp:

@@ -1,4 +1,4 @@
-"""An MCP server's tools, as tools of ours."""
+"""Offers an MCP server's tools to workers as if they were vmao's own."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from ..config.roster import GROUPS, McpServer
 from ..schema.errors import ToolError
 from ..schema.evidence import Citable, Claim, Evidence
 from ..schema.record import Json
-from .mcp_connection import Connection, Unreachable
+from .mcp_connection import Connection, ServerUnreachable
 from .mcp_wire import KEY, Cited, Listing, Outcome
 from .tool import GroupOff, Tool, ToolResult
 
@@ -23,6 +23,8 @@ LARGEST_IMAGE = 4_000_000
 
 
 class Remote:
+    """One configured MCP server, and the tools that it offered at the last `refresh`."""
+
     def __init__(self, name: str, server: McpServer) -> None:
         self.name, self.server = name, server
         self.connection = Connection(server)
@@ -36,8 +38,8 @@ class Remote:
             pages = self.connection.ask(self._list, self.server.timeout, repeatable=True)
             ours = (pages[0].meta or {}).get(KEY) if self.name in GROUPS else None
             self.listing = None if ours is None else Listing.model_validate(ours)
-        except (Unreachable, ToolError, ValidationError) as error:
-            reason = error if isinstance(error, Unreachable) else "its list of tools can't be read"
+        except (ServerUnreachable, ToolError, ValidationError) as error:
+            reason = error if isinstance(error, ServerUnreachable) else "its list of tools can't be read"
             self.tools = GroupOff(f"The MCP server {self.name} is unavailable, so its tools were not used: {reason}.")
         else:
             self.tools = [self._tool(offered) for page in pages for offered in page.tools]
@@ -61,7 +63,7 @@ class Remote:
     def _call(self, name: str, arguments: Json, seconds: float) -> types.CallToolResult:
         try:
             return self.connection.ask(lambda client: client.call_tool(name, arguments), seconds)
-        except Unreachable as error:
+        except ServerUnreachable as error:
             raise ToolError(f"The MCP server {self.name} failed during the run: {error}.", "integration") from None
         except ToolError as error:
             raise ToolError(self.connection.without_secrets(str(error)), error.kind) from None

@@ -26,27 +26,27 @@ T = TypeVar("T")
 
 LARGEST_MESSAGE = 64 * 2**20
 _BROKEN = (CONNECTION_CLOSED, INVALID_REQUEST, PARSE_ERROR)
-"""Codes with which the client library reports a fault of the transport, and not of a tool."""
+"""Codes with which the client library reports a failure of the transport, and not of a tool."""
 _THREAD = "vmao-mcp"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SECRET_NAME = re.compile("key|token|secret|pass|auth|sig", re.IGNORECASE)
-_sessions: set["_Session"] = set()
+_sessions: set["_ClientSession"] = set()
 _starting = threading.Lock()
 
 
-class Unreachable(Exception):
-    """Why a server gave no answer, in words of ours: a library's may repeat the URL, key and all."""
+class ServerUnreachable(Exception):
+    """A server gave no answer. The message is vmao's own, since a library's may repeat a URL with its key."""
 
 
 class Connection:
     def __init__(self, server: McpServer) -> None:
         self._server = server
-        self._session: _Session | None = None
+        self._session: _ClientSession | None = None
         with _starting:
             self._loop = _background_loop()
 
     def ask(self, request: Callable[[Client], Awaitable[T]], seconds: float, *, repeatable: bool = False) -> T:
-        """Make a request within `seconds`, or raise `Unreachable`. Only a `repeatable` one is ever sent twice."""
+        """Return a request's result, or raise `ServerUnreachable` after `seconds`. A `repeatable` one is retried."""
         return asyncio.run_coroutine_threadsafe(self._ask(request, seconds, repeatable), self._loop).result()
 
     def close(self) -> None:
@@ -54,7 +54,7 @@ class Connection:
         self._loop.call_soon_threadsafe(lambda: self._session and self._session.retire())
 
     def without_secrets(self, text: str) -> str:
-        """`text` from the server, less any credential of ours that it echoes."""
+        """Return the server's `text` with any of our credentials in it masked."""
         server = self._server
         url = urlsplit(_expanded(server.url))
         named = [*parse_qsl(url.query), *((name, _expanded(value)) for name, value in server.env.items())]
@@ -67,31 +67,31 @@ class Connection:
         try:
             async with asyncio.timeout(seconds):
                 if repeatable and self._session and not self._session.retired:
-                    with suppress(Unreachable):  # A server that has restarted no longer knows the session.
+                    with suppress(ServerUnreachable):  # A server that has restarted no longer knows the session.
                         return await self._current().run(request)
                 return await self._current().run(request)
         except TimeoutError:
             if self._session and (repeatable or not self._session.connected):
                 self._session.retire()
-            raise Unreachable(f"it did not answer within {seconds:g} s") from None
+            raise ServerUnreachable(f"it did not answer within {seconds:g} s") from None
 
-    def _current(self) -> "_Session":
+    def _current(self) -> "_ClientSession":
         if self._session is None or self._session.retired:
-            self._session = _Session(self._server)
+            self._session = _ClientSession(self._server)
         return self._session
 
 
-class _Session:
-    """Lives on the background loop, in a task of its own, because a client must be left where it was entered."""
+class _ClientSession:
+    """One connected client. It has a task of its own, because a client must be closed in the task that opened it."""
 
     def __init__(self, server: McpServer) -> None:
         self.retired = False
         self._users = 0
         self._status = 0
-        self._fault = "the connection was lost"
+        self._failure = "the connection was lost"
         self._client: asyncio.Future[Client] = asyncio.Future()
         self._scope = anyio.CancelScope()
-        self.task = asyncio.create_task(self._hold(server))
+        self.task = asyncio.create_task(self._stay_connected(server))
         _sessions.add(self)
 
     @property
@@ -107,7 +107,7 @@ class _Session:
         try:
             await asyncio.wait([sending, self.task], return_when=asyncio.FIRST_COMPLETED)
             if not sending.done():
-                raise Unreachable(self._fault)
+                raise ServerUnreachable(self._failure)
             return sending.result()
         except Exception as error:
             if isinstance(error, MCPError) and error.code == INVALID_PARAMS:
@@ -115,7 +115,7 @@ class _Session:
             if isinstance(error, MCPError) and error.code not in _BROKEN and self._status < 300:
                 raise ToolError(error.message, "execution") from None
             self.retired = True
-            raise Unreachable(self._reason(error)) from None
+            raise ServerUnreachable(self._reason(error)) from None
         finally:
             sending.cancel()
             self._users -= 1
@@ -127,7 +127,7 @@ class _Session:
         if now or not self._users:
             self._scope.cancel()
 
-    async def _hold(self, server: McpServer) -> None:
+    async def _stay_connected(self, server: McpServer) -> None:
         try:
             with self._scope:
                 async with AsyncExitStack() as stack:
@@ -135,7 +135,7 @@ class _Session:
                     self._client.set_result(await stack.enter_async_context(client))
                     await anyio.sleep_forever()
         except Exception as error:
-            self._fault = self._reason(error)
+            self._failure = self._reason(error)
         finally:
             self.retired = True
             _sessions.discard(self)
@@ -160,7 +160,7 @@ class _Session:
     def _reason(self, error: BaseException) -> str:
         while causes := getattr(error, "exceptions", None):
             error = causes[0]
-        if isinstance(error, Unreachable):
+        if isinstance(error, ServerUnreachable):
             return str(error)
         if isinstance(error, FileNotFoundError | PermissionError):
             return "its command can't be started"
@@ -175,12 +175,12 @@ def _expanded(value: SecretStr | None) -> str:
     try:
         return _VARIABLE.sub(lambda name: os.environ[name[1]], value.get_secret_value() if value else "")
     except KeyError as unset:
-        raise Unreachable(f"the variable {unset.args[0]} is not set") from None
+        raise ServerUnreachable(f"the variable {unset.args[0]} is not set") from None
 
 
 @cache
 def _background_loop() -> asyncio.AbstractEventLoop:
-    """Our own, since the caller's thread may be running one already, as in a notebook."""
+    """A loop in a thread of its own, since the caller's thread may be running one already, as in a notebook."""
     for name in list(logging.root.manager.loggerDict):
         if name.startswith(("mcp.", "httpx2", "client")):  # These log whole URLs, and tracebacks of what we report.
             logging.getLogger(name).addFilter(lambda record: record.threadName != _THREAD)

@@ -1,4 +1,4 @@
-"""One tool group as an HTTP MCP server."""
+"""Serves one tool group over HTTP as an MCP server."""
 
 import hmac
 import socket
@@ -31,6 +31,8 @@ _INSTRUCTIONS = (
 
 
 class ServedGroup:
+    """A tool group to serve: `open` it, `listen`, then `serve`."""
+
     def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
         self._token = settings.tools_token
@@ -38,13 +40,14 @@ class ServedGroup:
         self._toolbox = Toolbox(settings.model_copy(update={"mcp_servers": {}}))
 
     def open(self) -> list[str]:
-        """Read the sources, and return the warnings. Refuses a group that is off."""
+        """Read the sources, and return the warnings. Raises `SettingsError` if the group is off."""
         warnings = self._toolbox.refresh(lambda done, total: None)
         if isinstance(off := self._toolbox.group(self.name), GroupOff):
             raise SettingsError(f"The {self.name} tools can't be served: {str(off).rstrip('.')}.")
         return warnings
 
     def listen(self, host: str, port: int) -> socket.socket:
+        """Return a listening socket. Raises `SettingsError` for a taken port, or a public host with no token."""
         if host not in LOOPBACK and not self._token:
             raise SettingsError(f"Serving on {host} needs a token: set VMAO_TOOLS_TOKEN, or serve on 127.0.0.1.")
         try:

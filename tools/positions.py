@@ -1,33 +1,33 @@
-"""Where each company in a query's rows stands among the others."""
+"""Ranks the companies in a query's rows, or works out their shares."""
 
 from collections import defaultdict
+from dataclasses import replace
 from statistics import median
 
 from ..schema.errors import ToolError
-from ..sources.tables.database import Result
+from ..sources.tables.query.database import QueryResult
 from .results import ResultTable, number, written
 
 Values = dict[str, float]
 
 
-def positions(result: Result, share: bool) -> list[ResultTable]:
-    """A table for each measure. The first column is the company, and one named `period` the period."""
+def positions(result: QueryResult, share: bool) -> list[ResultTable]:
+    """Return ranks, or with `share` shares, for each measure. `result` has a company, maybe `period`, and measures."""
     measures = [name for name in result.columns[1:] if name != "period"]
     if not measures or not result.rows:
         raise ToolError("The query must give rows of a company, optionally a column named period, and a measure.")
     tables: list[ResultTable] = []
     for measure in measures:
         periods = _by_period(result, measure)
-        tables += _shares(measure, periods) if share else [_standing(measure, periods)]
-    dated = "period" in result.columns
-    return tables if dated else [_without_periods(table) for table in tables]
+        tables += _shares(measure, periods) if share else [_ranking(measure, periods)]
+    return tables if "period" in result.columns else [_without_periods(table) for table in tables]
 
 
 def rank(value: float, among: list[float]) -> str:
     return f"{1 + sum(other > value for other in among)} of {len(among)}"
 
 
-def _by_period(result: Result, measure: str) -> dict[str, Values]:
+def _by_period(result: QueryResult, measure: str) -> dict[str, Values]:
     periods: dict[str, Values] = defaultdict(dict)
     for cells in result.rows:
         row = dict(zip(result.columns, cells, strict=True))
@@ -46,7 +46,7 @@ def _highest_first(values: Values) -> list[tuple[str, float]]:
     return sorted(values.items(), key=lambda item: -item[1])
 
 
-def _standing(measure: str, periods: dict[str, Values]) -> ResultTable:
+def _ranking(measure: str, periods: dict[str, Values]) -> ResultTable:
     rows: list[list[object]] = []
     for period, values in periods.items():
         for company, value in _highest_first(values):
@@ -55,9 +55,8 @@ def _standing(measure: str, periods: dict[str, Values]) -> ResultTable:
             gap = None if middle is None else value - middle
             rows.append([company, period, value, rank(value, [*values.values()]), middle, gap])
     columns = ["company", "period", measure, "rank", "median_of_the_others", "difference_from_median"]
-    return ResultTable(
-        f"standing on {measure}", columns, rows, "rank 1 is the highest value, which may not be the best"
-    )
+    method = "rank 1 is the highest value, which may not be the best"
+    return ResultTable(f"standing on {measure}", columns, rows, method)
 
 
 def _shares(measure: str, periods: dict[str, Values]) -> list[ResultTable]:
@@ -78,16 +77,14 @@ def _shares(measure: str, periods: dict[str, Values]) -> list[ResultTable]:
         before, earlier = shares, period
     columns = ["company", "period", measure, "share_pct", "rank", "share_change_points", "changed_since"]
     method = "shares of the listed companies' total, which may not be the whole market"
+    caution = "no change is given where the list of companies changes"
     return [
-        ResultTable(
-            f"shares of {measure}", columns, rows, f"{method}; no change is given where the list of companies changes"
-        ),
+        ResultTable(f"shares of {measure}", columns, rows, f"{method}; {caution}"),
         ResultTable(f"concentration of {measure}", ["period", "companies", f"total_{measure}", "hhi"], totals, method),
     ]
 
 
 def _without_periods(table: ResultTable) -> ResultTable:
     kept = [n for n, name in enumerate(table.columns) if name not in ("period", "share_change_points", "changed_since")]
-    return ResultTable(
-        table.name, [table.columns[n] for n in kept], [[row[n] for n in kept] for row in table.rows], table.method
-    )
+    columns, *rows = ([row[n] for n in kept] for row in (table.columns, *table.rows))
+    return replace(table, columns=columns, rows=rows)

@@ -4,10 +4,9 @@ import base64
 import re
 
 from ..config.settings import Settings
-from ..schema.errors import InputError, ToolError
 from ..sources.documents.library import Library
-from ..sources.tables import sandbox
-from ..sources.tables.inventory import Reading
+from ..sources.tables.inventory import TablesRead
+from ..sources.tables.query import sandbox
 from .analytics import tables_or_off
 from .tool import GroupOff, Tool, ToolResult, tool
 
@@ -23,23 +22,18 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         you alone. No files, no network, and nothing is kept between calls."""
         words = set(re.findall(r"\w+", code))
         named = [table for table in tables if table.name in words]
-        try:
-            columns = {table.name: table.load(settings) for table in named}
-        except InputError as error:
-            raise ToolError(str(error), "integration") from None
-        outcome = sandbox.run(code, columns, settings)
-        image = base64.b64encode(outcome.figure).decode() if outcome.figure else None
-        if not outcome.printed:
+        output = sandbox.run(code, named, settings)
+        image = base64.b64encode(output.figure).decode() if output.figure else None
+        if not output.printed:
             return ToolResult(note="It printed nothing.", image=image)
         if not named:
-            note = f"It names no table, so this isn't evidence:\n{outcome.printed}"
+            note = f"It names no table, so this isn't evidence:\n{output.printed}"
             return ToolResult(note=note, image=image)
-        reading = Reading(named, code)
+        read = TablesRead(named, code)
         rows = sum(table.profile.rows for table in named)
-        evidence = reading.evidence("python", outcome.printed, f"Python over {rows} rows")
-        warnings = reading.warnings()
-        return ToolResult(
-            evidence=(evidence, *reading.profiles()), note=" ".join(warnings), image=image, warnings=warnings
-        )
+        evidence = read.evidence("python", output.printed, f"Python over {rows} rows")
+        warnings = read.warnings()
+        cited = (evidence, *read.file_evidence())
+        return ToolResult(evidence=cited, note=" ".join(warnings), image=image, warnings=warnings)
 
     return [tool(run_python)]

@@ -13,6 +13,7 @@ from ..schema.artifacts import Artifacts
 from ..schema.errors import VmaoError
 from ..schema.evidence import Citable, Evidence
 from ..schema.record import Json, Record
+from ..schema.submissions import DraftClaim
 
 
 class ToolResult(Record):
@@ -24,6 +25,10 @@ class ToolResult(Record):
     """A PNG in base64, for the model to look at."""
     warnings: tuple[str, ...] = ()
     """Sentences for the reader of the report."""
+    ranked_for: str = ""
+    """The query that the evidence is ranked for, best first, if it is."""
+    statements: tuple[DraftClaim, ...] = ()
+    """What a lookup found, each as a sentence that cites its row."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class GroupOff(VmaoError):
 
 
 def tool(function: Callable[..., ToolResult], *, opens_url: bool = False) -> Tool:
-    """A tool from a typed function and its docstring. A `cited` parameter is filled by the worker."""
+    """Make a tool from a typed function and its docstring. The worker, not the model, fills a `cited` parameter."""
     parameters = inspect.signature(function).parameters
     fields = tuple((name, p.annotation, ... if p.default is p.empty else p.default) for name, p in parameters.items())
 
@@ -60,6 +65,6 @@ def tool(function: Callable[..., ToolResult], *, opens_url: bool = False) -> Too
 
 @lru_cache(maxsize=256)
 def _arguments(fields: tuple[tuple[str, Any, Any], ...]) -> type[BaseModel]:
-    """Built on first use and kept, since every run makes its tools anew and most are never called."""
+    """Built on first use and kept, since every run makes its own tools, and most are never called."""
     shown: Json = {name: (annotation, default) for name, annotation, default in fields if name != "cited"}
     return create_model("Arguments", __config__=ConfigDict(extra="forbid"), **shown)

@@ -1,4 +1,4 @@
-"""Which tools and agents a run has."""
+"""Decides which tools and agents a run has."""
 
 import re
 import threading
@@ -26,7 +26,7 @@ _RESERVED = re.compile(r"submit_\w+|calculate|search_documents|look_up|search_me
 
 
 class Toolbox:
-    """Shared by the runs that use the same sources."""
+    """The tool groups and MCP servers that the settings give. Runs that use the same sources share one."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -47,7 +47,7 @@ class Toolbox:
         return list(dict.fromkeys([*warnings, *self._outages(remotes)]))
 
     def group(self, name: str) -> list[Tool] | GroupOff:
-        """The tools of a group or server, or why there are none."""
+        """Return the tools of a group or server, or why there are none."""
         if name in self.settings.mcp_servers:
             return self._connected()[name].tools
         if name not in GROUPS:
@@ -62,11 +62,10 @@ class Toolbox:
             return self._groups[name]
 
     def groups_of(self, agent_type: str) -> list[str]:
-        """The groups and servers that an agent names, then the servers that are given to it."""
-        if (agent := roster_of(self.settings).get(agent_type)) is None:
-            raise SettingsError(
-                f"There is no agent {agent_type!r}. Choose from: {', '.join(roster_of(self.settings))}."
-            )
+        """Return the groups and servers that an agent names or is given. Raises `SettingsError` if it is unknown."""
+        roster = roster_of(self.settings)
+        if (agent := roster.get(agent_type)) is None:
+            raise SettingsError(f"There is no agent {agent_type!r}. Choose from: {', '.join(roster)}.")
         given = [
             name
             for name, server in self.settings.mcp_servers.items()
@@ -76,12 +75,13 @@ class Toolbox:
         return list(dict.fromkeys([*agent.tools, *given]))
 
     def tools_in(self, groups: Iterable[str]) -> list[Tool]:
+        """Return the tools of those of the groups that are on."""
         foreign = self._foreign_tools()
         found = (foreign.get(name) or self.group(name) for name in groups)
         return [t for group in found if isinstance(group, list) for t in group]
 
     def tools_for(self, agent_type: str, *, widened: bool = False) -> list[Tool]:
-        """An agent's tools. `widened` adds those of every agent that gathers, for an escalated retry."""
+        """Return an agent's tools. `widened` adds those of every agent that gathers, for an escalated retry."""
         gatherers = [name for name, agent in roster_of(self.settings).items() if widened and agent.tier == "gather"]
         # A server that lists its agents is for those alone.
         limited = [name for name, server in self.settings.mcp_servers.items() if server.agents is not None]
@@ -89,11 +89,11 @@ class Toolbox:
         return list({t.name: t for t in (*self.tools_in([*self.groups_of(agent_type), *wider]), *SHARED)}.values())
 
     def outages(self, agent_type: str) -> list[str]:
-        """A warning for each of an agent's servers that is down. A resumed run learns of them only so."""
+        """Return a warning for each of an agent's servers that is down. A resumed run has no other way to know."""
         return self._outages(self.groups_of(agent_type))
 
     def usable_agents(self) -> dict[str, Agent]:
-        """The agents that a plan may name: those with anything to work with, if only a server that is down."""
+        """Return the agents that a plan may name: those with anything to work with, even a server that is down."""
         return {
             name: agent
             for name, agent in roster_of(self.settings).items()
@@ -101,7 +101,7 @@ class Toolbox:
         }
 
     def offered_agents(self) -> dict[str, Agent]:
-        """The agents that the planner is told of: those whose own speciality is on, and one for each server."""
+        """Return the agents that the planner is told of: those whose first group is on, and one for each server."""
         roster = roster_of(self.settings)
         names = [name for name, a in roster.items() if a.reasons or not a.tools or self.tools_in(a.tools[:1])]
         for server in self._foreign_tools():
@@ -113,7 +113,7 @@ class Toolbox:
         return {name: agent for name, agent in roster.items() if name in names}
 
     def overview(self) -> str:
-        """What the planner is told of the sources."""
+        """Return what the planner is told of the sources."""
         parts = [self.overview_of(name) for name in GROUPS]
         for server, tools in self._foreign_tools().items():
             holders = ", ".join(name for name in self.offered_agents() if server in self.groups_of(name))
@@ -152,15 +152,14 @@ class Toolbox:
 
     def _foreign_tools(self) -> dict[str, list[Tool]]:
         """By server. A name that is ours or an earlier server's gets the server's name in front."""
-        foreign = {
-            n: tools for n, r in self._connected().items() if not r.listing and isinstance(tools := r.tools, list)
-        }
+        remotes = self._connected()
+        foreign = {n: tools for n, r in remotes.items() if not r.listing and isinstance(tools := r.tools, list)}
         ours = (self.group(name) for name in GROUPS if foreign and name not in foreign)
         taken = {t.name for group in ours if isinstance(group, list) for t in group}
-        return {server: [_named_apart(t, server, taken) for t in tools] for server, tools in foreign.items()}
+        return {server: [_with_free_name(t, server, taken) for t in tools] for server, tools in foreign.items()}
 
 
-def _named_apart(foreign: Tool, server: str, taken: set[str]) -> Tool:
+def _with_free_name(foreign: Tool, server: str, taken: set[str]) -> Tool:
     """The tool under the first name that is free, which is then `taken`."""
     prefix = re.sub(r"[^A-Za-z0-9-]", "_", server)[:20]
     names = chain([foreign.name], (f"{prefix}{n if n > 1 else ''}_{foreign.name}"[:64] for n in count(1)))

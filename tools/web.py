@@ -9,7 +9,7 @@ from ..config.settings import Settings
 from ..schema.evidence import Evidence
 from ..sources.documents.library import Library
 from ..sources.outside.fetch import fetch
-from ..sources.outside.webpage import best, passages
+from ..sources.outside.webpage import best_matches, passages
 from ..sources.outside.websearch import Recency, search
 from .tool import GroupOff, Tool, ToolResult, tool
 
@@ -40,11 +40,11 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
 
 
 def excerpt(found: list[Evidence], query: str, skip: int = 0) -> ToolResult:
-    """As much of a long document as is worth a model's reading."""
+    """Return a short document whole, or else its few best passages for `query`, after the first `skip`."""
     skip = max(skip, 0)
     if len(found) <= _SHOWN and not skip:
         return ToolResult(evidence=tuple(found))
-    matching = best(found, query, len(found))
+    matching = best_matches(found, query, len(found))
     shown = (matching or found)[skip : skip + _SHOWN]
     order = "best match first" if matching else "in order, as none matches the query" if query else "in order"
     return ToolResult(evidence=tuple(shown), note=f"{len(shown)} of {len(found)} passages, {order}.")

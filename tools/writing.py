@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..config.settings import Settings
-from ..grounding.prose import marks_absence, redactor, statement_problem
+from ..grounding.prose import check_statement, marks_absence, redactor
 from ..schema.artifacts import Artifacts, Section, Table
 from ..schema.errors import ToolError
 from ..schema.evidence import Citable, Claim, Statement
@@ -12,7 +12,7 @@ from ..sources.documents.library import Library
 from .tool import Tool, ToolResult, tool
 
 
-class Row(Record):
+class LabelledRow(Record):
     label: str
     cells: tuple[Statement, ...]
 
@@ -21,7 +21,7 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
     return [tool(write_table), tool(write_section)]
 
 
-def write_table(title: str, columns: list[str], rows: list[Row], cited: Citable) -> ToolResult:
+def write_table(title: str, columns: list[str], rows: list[LabelledRow], cited: Citable) -> ToolResult:
     """Add a comparison table to the report. columns names the labels' column, then one for each cell. Each cell
     is a few words or a figure with its unit, and cites its claims; where there is none, write n/a. The same
     title replaces the table."""
@@ -30,15 +30,15 @@ def write_table(title: str, columns: list[str], rows: list[Row], cited: Citable)
     if uneven := [row.label for row in rows if len(row.cells) != len(columns) - 1]:
         raise ToolError(f'"{uneven[0]}" needs {len(columns) - 1} cells, one for each column after the first.')
     claims = claims_in(cited)
-    faults = label_problems([title, *columns, *(row.label for row in rows)], claims.values())
+    problems = label_problems([title, *columns, *(row.label for row in rows)], claims.values())
     for row in rows:
-        faults += [] if any(cell.claims for cell in row.cells) else [f'"{row.label}" cites no claim: leave it out.']
+        problems += [] if any(cell.claims for cell in row.cells) else [f'"{row.label}" cites no claim: leave it out.']
         for column, cell in zip(columns[1:], row.cells, strict=True):
             label = f"{row.label}, {column}"
             absent = not cell.claims and marks_absence(cell.text)
-            if not absent and (fault := statement_problem(cell, claims, query="", label=label)):
-                faults.append(f'"{label}": {fault}')
-    refuse(faults)
+            if not absent and not (check := check_statement(cell, claims, query="", label=label)).ok:
+                problems.append(f'"{label}": {check.reason}')
+    refuse_if_any(problems)
     cells = tuple((Statement(text=row.label), *row.cells) for row in rows)
     table = Table(title=title, columns=tuple(columns), rows=cells)
     return ToolResult(artifacts=Artifacts(tables=(table,)), note="The table is in the report.")
@@ -50,8 +50,9 @@ def write_section(heading: str, statements: list[Statement], cited: Citable) -> 
     if not statements:
         raise ToolError("A section needs at least one statement.")
     claims = claims_in(cited)
-    faults = [f'"{s.text[:80]}": {fault}' for s in statements if (fault := statement_problem(s, claims, query=""))]
-    refuse(faults + label_problems([heading], claims.values()))
+    checks = [(statement, check_statement(statement, claims, query="")) for statement in statements]
+    problems = [f'"{statement.text[:80]}": {check.reason}' for statement, check in checks if not check.ok]
+    refuse_if_any(problems + label_problems([heading], claims.values()))
     section = Section(heading=heading, statements=tuple(statements))
     return ToolResult(artifacts=Artifacts(sections=(section,)), note="The section is in the report.")
 
@@ -61,12 +62,13 @@ def claims_in(cited: Citable) -> dict[str, Claim]:
 
 
 def label_problems(labels: Iterable[str], claims: Iterable[Claim]) -> list[str]:
+    """Return a problem for each label that holds a figure or source which none of the claims has."""
     redact = redactor([claim.text for claim in claims])
     return [
         f'"{label}" holds a figure or source that no cited claim has.' for label in labels if redact(label) != label
     ]
 
 
-def refuse(faults: list[str]) -> None:
-    if faults:
-        raise ToolError(f"Nothing was added. {' '.join(faults[:10])}")
+def refuse_if_any(problems: list[str]) -> None:
+    if problems:
+        raise ToolError(f"Nothing was added. {' '.join(problems[:10])}")

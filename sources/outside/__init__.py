@@ -1,1 +1,4 @@
-"""Clients for the web, SEC EDGAR and share prices."""
+"""Clients for the web (`websearch`, `fetch`), SEC EDGAR (`edgar`) and share prices (`prices`).
+
+`webpage`, `fundamentals` and `price_tables` turn their replies into evidence.
+"""

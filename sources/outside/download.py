@@ -1,4 +1,4 @@
-"""One HTTP exchange, bounded in size and time, whose every failure is a sentence for the reader."""
+"""Makes one HTTP request, bounded in size and time, and reports any failure in a sentence for the reader."""
 
 import logging
 import os
@@ -33,21 +33,22 @@ _REFUSALS = {
 }
 
 
-class Unavailable(ToolError):
+class ServiceUnavailable(ToolError):
     """A service gave no usable reply. The message reaches the report, so it never quotes the request or reply."""
 
-    def __init__(self, service: str, fault: str, status: int | None = None) -> None:
-        super().__init__(f"{service} {fault}{f' (HTTP {status})' if status else ''}.", "integration")
+    def __init__(self, service: str, failure: str, status: int | None = None) -> None:
+        super().__init__(f"{service} {failure}{f' (HTTP {status})' if status else ''}.", "integration")
         self.status = status
 
 
-class Unreachable(Unavailable):
+class ServiceUnreachable(ServiceUnavailable):
     """No connection was made."""
 
 
 def check_status(service: str, status: int) -> None:
+    """Raise `ServiceUnavailable`, with what the status means, unless it is 200."""
     if status != 200:
-        raise Unavailable(service, _REFUSALS.get(status, "failed"), status)
+        raise ServiceUnavailable(service, _REFUSALS.get(status, "failed"), status)
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,11 @@ class Reply:
     redirect: str | None = None
 
     def parsed(self, shape: type[T]) -> T:
+        """Return the body, read as JSON of this shape. Raises `ServiceUnavailable` if it has another."""
         try:
             return TypeAdapter(shape).validate_json(self.body)
         except ValidationError:
-            raise Unavailable(self.service, "sent a reply that isn't the data asked for") from None
+            raise ServiceUnavailable(self.service, "sent a reply that isn't the data asked for") from None
 
 
 def download(
@@ -75,21 +77,21 @@ def download(
     server_name: str | None = None,
     deadline: float | None = None,
 ) -> Reply:
-    """GET `url`, or POST `json` to it.
+    """GET `url`, or POST `json` to it. Raises `ServiceUnavailable`, naming `service`, unless a whole reply comes.
 
     `server_name` says that `url` holds an address which the caller has checked for that name. The
     connection is then direct, and a redirect is handed back to be checked too. None is ever followed.
     """
     deadline = deadline or time.monotonic() + settings.web_timeout
-    late = Unavailable(service, f"didn't answer within {settings.web_timeout:g} seconds")
+    timed_out = ServiceUnavailable(service, f"didn't answer within {settings.web_timeout:g} seconds")
     if (seconds := deadline - time.monotonic()) <= 0:
-        raise late
-    trust = _trust(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-    direct = httpx2.HTTPTransport(verify=trust) if server_name else None
+        raise timed_out
+    context = _ssl_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+    direct = httpx2.HTTPTransport(verify=context) if server_name else None
     try:
         with (
-            _hanging_up(deadline) as trace,
-            httpx2.Client(transport=direct, verify=trust, timeout=seconds) as client,
+            _hang_up_at(deadline) as trace,
+            httpx2.Client(transport=direct, verify=context, timeout=seconds) as client,
             client.stream(
                 "GET" if json is None else "POST",
                 url,
@@ -105,24 +107,24 @@ def download(
             body = _body(service, response)
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         if isinstance(error, httpx2.TimeoutException) or time.monotonic() >= deadline:
-            raise late from None
+            raise timed_out from None
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
-            raise Unavailable(service, "has a certificate that can't be trusted") from None
+            raise ServiceUnavailable(service, "has a certificate that can't be trusted") from None
         if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
-            raise Unreachable(service, "can't be reached") from None
-        raise Unavailable(service, f"failed ({type(error).__name__})") from None
+            raise ServiceUnreachable(service, "can't be reached") from None
+        raise ServiceUnavailable(service, f"failed ({type(error).__name__})") from None
     # A reply of no stated length looks whole when it is hung up on.
     if time.monotonic() >= deadline:
-        raise late
+        raise timed_out
     if not body.strip():
-        raise Unavailable(service, "sent an empty reply")
+        raise ServiceUnavailable(service, "sent an empty reply")
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     return Reply(service, body, media_type, response.charset_encoding)
 
 
 @cache
-def _trust(*_variables: str | None) -> ssl.SSLContext:
-    """Loading the authorities costs more than most requests, so it is done once for the variables that name them."""
+def _ssl_context(*_variables: str | None) -> ssl.SSLContext:
+    """Cached by the variables that name the authorities, since loading those costs more than most requests."""
     return httpx2.create_ssl_context()
 
 
@@ -132,12 +134,14 @@ def _body(service: str, response: httpx2.Response) -> bytes:
     for chunk in response.iter_bytes():
         body += chunk
         if max(stated, response.num_bytes_downloaded, len(body)) > LARGEST_MB * 1e6:
-            raise Unavailable(service, f"sent more than {LARGEST_MB} MB: download the file, and give it with --docs")
+            raise ServiceUnavailable(
+                service, f"sent more than {LARGEST_MB} MB: download the file, and give it with --docs"
+            )
     return bytes(body)
 
 
 @contextmanager
-def _hanging_up(deadline: float) -> Generator[Any]:
+def _hang_up_at(deadline: float) -> Generator[Any]:
     """A trace hook that ends the connection at `deadline`. Timeouts alone let a server drip bytes for ever."""
     with ExitStack() as stack:
 

@@ -1,4 +1,4 @@
-"""SEC EDGAR: who a company is, what it has filed, and the figures in its filings."""
+"""A client for SEC EDGAR: who a company is, what it has filed, and the figures in its filings."""
 
 import re
 import time
@@ -10,19 +10,18 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from filelock import FileLock
-from pydantic import BaseModel, Field
+from pydantic import AliasPath, BaseModel, Field
 
 from ...config.outside import service_url
 from ...config.settings import Settings
 from ...schema.errors import ToolError
-from .download import Reply, Unavailable, download
+from .download import Reply, ServiceUnavailable, download
 from .xbrl import Accounts, CompanyFacts
 
 SERVICE = "SEC EDGAR"
 _PAUSE = 0.125
 """Seconds between requests. The SEC allows ten a second."""
-_FRESH = 900
-"""Seconds for which a reply is used again."""
+_CACHE_SECONDS = 900
 _LEGAL_FORMS = re.compile(
     r"^the |( (inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|lp|sa|nv|ag|se|and))+$"
 )
@@ -58,20 +57,16 @@ class _OlderFilings(BaseModel):
     filingFrom: date
 
 
-class _History(BaseModel):
-    recent: _Filings
-    files: list[_OlderFilings] = []
-
-
-class Profile(BaseModel):
+class _Submissions(BaseModel):
     name: str
-    filings: _History
+    recent: _Filings = Field(validation_alias=AliasPath("filings", "recent"))
+    older: list[_OlderFilings] = Field([], validation_alias=AliasPath("filings", "files"))
 
 
-def sec_turn(settings: Settings) -> dict[str, str]:
-    """Wait until a request to the SEC is within its rules, and give the headers that they ask for."""
+def wait_for_sec(settings: Settings) -> dict[str, str]:
+    """Wait until the SEC's rules allow a request, and return the headers that they ask for."""
     if not settings.sec_contact:
-        raise Unavailable(
+        raise ServiceUnavailable(
             SERVICE, "wasn't asked, because it wants a contact: set VMAO_SEC_CONTACT to your name and e-mail address"
         )
     settings.home.mkdir(parents=True, exist_ok=True)
@@ -82,6 +77,8 @@ def sec_turn(settings: Settings) -> dict[str, str]:
 
 
 class Edgar:
+    """The client, which keeps recent replies. Its methods raise `ServiceUnavailable` if the SEC gives no answer."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._www = service_url(settings, "sec", "https://www.sec.gov")
@@ -89,24 +86,24 @@ class Edgar:
         self._recent = lru_cache(maxsize=12)(self._download)
 
     def get(self, url: str) -> Reply:
-        return self._recent(url, time.monotonic() // _FRESH)
+        return self._recent(url, time.monotonic() // _CACHE_SECONDS)
 
     def _download(self, url: str, _age: float) -> Reply:
-        return download(SERVICE, url, self._settings, headers=sec_turn(self._settings))
+        return download(SERVICE, url, self._settings, headers=wait_for_sec(self._settings))
 
     def company(self, name: str) -> Company:
-        """The one company with this ticker, name or CIK."""
+        """Return the company with this ticker, name or CIK. Raises `ToolError` unless exactly one fits."""
         if number := re.fullmatch(r"(?:CIK\s*)?([0-9]{1,10})", name.strip(), re.IGNORECASE):
             cik = int(number[1])
-            return Company.model_validate({"cik_str": cik, "title": self.profile(cik).name})
+            return Company.model_validate({"cik_str": cik, "title": self._submissions(cik).name})
         if not (listed := self.get(f"{self._www}/files/company_tickers.json").parsed(dict[str, Company])):
-            raise Unavailable(SERVICE, "sent an empty list of companies")
+            raise ServiceUnavailable(SERVICE, "sent an empty list of companies")
         return _identify(name.strip(), list(listed.values()))
 
-    def profile(self, cik: int) -> Profile:
-        return self.get(self.profile_url(cik)).parsed(Profile)
+    def _submissions(self, cik: int) -> _Submissions:
+        return self.get(self.submissions_url(cik)).parsed(_Submissions)
 
-    def profile_url(self, cik: int) -> str:
+    def submissions_url(self, cik: int) -> str:
         return f"{self._data}/submissions/CIK{cik:010}.json"
 
     def accounts(self, company: Company) -> Accounts:
@@ -114,7 +111,7 @@ class Edgar:
         return Accounts(str(company), url, self.get(url).parsed(CompanyFacts))
 
     def filings(self, company: Company, forms: tuple[str, ...], until: date | None = None) -> Iterator[Filing]:
-        """The filings on these forms and their amendments, newest first."""
+        """Yield the company's filings on these forms, with their amendments, newest first."""
         until = until or date.max
         for page in self._pages(company, until):
             columns = (page.form, page.filingDate, page.reportDate, page.accessionNumber, page.primaryDocument)
@@ -124,18 +121,18 @@ class Edgar:
                     yield Filing(form, filed, period, f"{self._www}/Archives/edgar/data/{company.cik}/{quote(path)}")
 
     def _pages(self, company: Company, until: date) -> Iterator[_Filings]:
-        history = self.profile(company.cik).filings
+        history = self._submissions(company.cik)
         yield history.recent
-        for older in sorted(history.files, key=lambda older: older.filingFrom, reverse=True):
+        for older in sorted(history.older, key=lambda older: older.filingFrom, reverse=True):
             if older.filingFrom <= until:
                 yield self.get(f"{self._data}/submissions/{quote(older.name)}").parsed(_Filings)
 
 
 def _identify(name: str, listed: list[Company]) -> Company:
-    symbol, plain = name.upper().replace(".", "-"), _plain(name)
+    symbol, plain = name.upper().replace(".", "-"), _plain_name(name)
     by_ticker = next((company for company in listed if company.ticker == symbol), None)
     # A company is listed once for each class of its shares, the main one first.
-    names = [(_plain(company.title), company) for company in listed]
+    names = [(_plain_name(company.title), company) for company in listed]
     exact = {c.cik: c for title, c in reversed(names) if title.replace(" ", "") == plain.replace(" ", "")}
     named = exact or {c.cik: c for title, c in reversed(names) if title.startswith(f"{plain} ")}
     if by_ticker and (by_ticker.cik in named or not named):
@@ -153,14 +150,14 @@ def _identify(name: str, listed: list[Company]) -> Company:
         *(company for title, company in names if plain and plain.replace(" ", "") in title.split()),
         *(main[title] for title in get_close_matches(plain, main, cutoff=0.75)),
     ]
-    listing = "; ".join(list({company.cik: str(main[_plain(company.title)]) for company in near}.values())[:6])
+    listing = "; ".join(list({company.cik: str(main[_plain_name(company.title)]) for company in near}.values())[:6])
     choices = f" Give the ticker if it is one of: {listing}." if near else ""
     problem = "Several companies match" if named else "No company in the SEC's list of tickers matches"
     raise ToolError(f"{problem} {name!r}.{choices} One that is no longer listed needs its CIK.")
 
 
 @lru_cache(maxsize=20_000)
-def _plain(name: str) -> str:
+def _plain_name(name: str) -> str:
     """`name` without punctuation, legal form, or the state that EDGAR adds, as in "COSTCO WHOLESALE CORP /NEW"."""
     bare = re.sub(r"\s*[/\\]\w{2,3}[/\\]?\s*$|['’]|(?<=\b\w)\.", "", name.lower()).replace("&", " and ")
     return _LEGAL_FORMS.sub("", " ".join(re.findall(r"\w+", bare)))

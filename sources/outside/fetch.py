@@ -1,4 +1,4 @@
-"""Download a page from a public address, and from nowhere else."""
+"""Downloads a page from a public address, and from nowhere else."""
 
 import socket
 import time
@@ -9,8 +9,8 @@ import httpx2
 
 from ...config.settings import Settings
 from ...schema.errors import ToolError
-from .download import Reply, Unavailable, Unreachable, download
-from .edgar import sec_turn
+from .download import Reply, ServiceUnavailable, ServiceUnreachable, download
+from .edgar import wait_for_sec
 
 MAX_REDIRECTS = 5
 _UNICAST, _NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
@@ -27,7 +27,7 @@ def is_public(address: str) -> bool:
 
 
 def fetch(url: str, settings: Settings) -> tuple[str, Reply]:
-    """Where `url` leads after its redirects, and what is there."""
+    """Return where `url` leads after its redirects, and the reply. Raises `ToolError` if it can't or mayn't be read."""
     if (place := _web_address(url)) is None:
         raise ToolError("Only an http or https URL, with no user name or password, can be opened.")
     deadline = time.monotonic() + settings.web_timeout
@@ -36,8 +36,8 @@ def fetch(url: str, settings: Settings) -> tuple[str, Reply]:
         if reply.redirect is None:
             return str(place), reply
         if (place := _web_address(reply.redirect, place)) is None:
-            raise Unavailable(reply.service, "redirected to something that isn't a web page")
-    raise Unavailable(f"The site {place.host}", f"redirected more than {MAX_REDIRECTS} times")
+            raise ServiceUnavailable(reply.service, "redirected to something that isn't a web page")
+    raise ServiceUnavailable(f"The site {place.host}", f"redirected more than {MAX_REDIRECTS} times")
 
 
 def _web_address(url: str, base: httpx2.URL | None = None) -> httpx2.URL | None:
@@ -54,16 +54,16 @@ def _visit(place: httpx2.URL, settings: Settings, deadline: float) -> Reply:
     try:
         found = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise Unreachable(site, "can't be reached: its name wasn't found") from None
+        raise ServiceUnreachable(site, "can't be reached: its name wasn't found") from None
     addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
     port = place.port or (443 if place.scheme == "https" else 80)
     listed = {name, f"{name}:{port}"} & {host.lower() for host in settings.intranet_hosts}
     if not listed and not all(map(is_public, addresses)):
-        raise Unavailable(site, "wasn't opened, because its address isn't public")
-    headers = {"Host": place.netloc.decode()} | (sec_turn(settings) if f".{name}".endswith(".sec.gov") else {})
+        raise ServiceUnavailable(site, "wasn't opened, because its address isn't public")
+    headers = {"Host": place.netloc.decode()} | (wait_for_sec(settings) if f".{name}".endswith(".sec.gov") else {})
     for address in addresses:
         # By address: a second look-up of the name could give another answer than the one checked.
         checked = place.copy_with(host=address)
-        with suppress(Unreachable):
+        with suppress(ServiceUnreachable):
             return download(site, checked, settings, headers=headers, server_name=name, deadline=deadline)
-    raise Unreachable(site, "can't be reached")
+    raise ServiceUnreachable(site, "can't be reached")

@@ -28,14 +28,14 @@ def rsi(closes: Values, days: int = 14) -> float | None:
 
 
 def macd(closes: Values) -> tuple[float | None, float | None, float | None]:
-    """The line (12 and 26 days), its signal (9 days), and their difference."""
+    """Return the MACD line (12 and 26 days), its signal (9 days), and their difference."""
     line = [fast - slow for fast, slow in zip(_exponential(closes, 12)[14:], _exponential(closes, 26), strict=True)]
     signal = ema(line, 9)
     return _last(line), signal, None if signal is None else line[-1] - signal
 
 
 def bollinger(closes: Values, days: int = 20) -> tuple[float | None, float | None]:
-    """The lower and upper band, two population standard deviations from the mean."""
+    """Return the lower and upper band, two population standard deviations from the mean."""
     if (middle := sma(closes, days)) is None:
         return None, None
     width = 2 * pstdev(closes[-days:])
@@ -47,14 +47,14 @@ def atr(bars: Sequence[Bar], days: int = 14) -> float | None:
 
 
 def volatility(closes: Values) -> float | None:
-    """The sample standard deviation of daily log returns, in percent a year."""
+    """Return the sample standard deviation of daily log returns, in percent a year."""
     if len(closes) < 3 or min(closes) <= 0:
         return None
     return 100 * stdev(math.log(after / before) for before, after in pairwise(closes)) * math.sqrt(TRADING_DAYS)
 
 
 def drawdown(closes: Values) -> float | None:
-    """The deepest fall from an earlier peak, in percent."""
+    """Return the deepest fall from an earlier peak, in percent."""
     if len(closes) < 2 or min(closes) <= 0:
         return None
     return 100 * max(1 - close / peak for close, peak in zip(closes, accumulate(closes, max), strict=True))

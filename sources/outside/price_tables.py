@@ -1,4 +1,4 @@
-"""A price history as evidence: the quote, the closes, and the indicators computed from them."""
+"""Turns a price history into evidence: the quote, the closes, and the indicators computed from them."""
 
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -19,6 +19,7 @@ _SPANS: dict[str, Callable[[date], object]] = {
 
 
 def quote(history: History) -> tuple[Evidence, ...]:
+    """Return the latest trade as evidence, if the history has one."""
     if history.price is None or history.priced_at is None:
         return ()
     when = f"{history.priced_at:%Y-%m-%d %H:%M %Z}"
@@ -27,7 +28,7 @@ def quote(history: History) -> tuple[Evidence, ...]:
 
 
 def price_table(history: History) -> Evidence:
-    """Every day, or as many period ends as make a table of readable length."""
+    """Return the closes as evidence: every day's, or as many periods' ends as make a readable table."""
     bars = history.bars
     ends = {span: list({key(bar.day): bar for bar in bars}.values()) for span, key in _SPANS.items()}
     span = next((span for span in ends if len(ends[span]) <= _ROWS), "year")
@@ -35,16 +36,10 @@ def price_table(history: History) -> Evidence:
     notes = {lowest: "lowest close", highest: "highest close"} if span != "day" else {}
     if history.unfinished:
         notes[bars[-1]] = "still trading: not a close"
-    rows = [
-        (
-            bar.day,
-            _price(bar.close),
-            _price(bar.adjusted),
-            "n/a" if bar.volume is None else f"{bar.volume:,.0f}",
-            notes.get(bar, ""),
-        )
-        for bar in sorted({bars[0], *ends[span], *notes})
-    ]
+    rows: list[tuple[object, ...]] = []
+    for bar in sorted({bars[0], *ends[span], *notes}):
+        volume = "n/a" if bar.volume is None else f"{bar.volume:,.0f}"
+        rows.append((bar.day, _price(bar.close), _price(bar.adjusted), volume, notes.get(bar, "")))
     thinned = "" if span == "day" else f" The first day, and the last of each {span}."
     title = f"Prices in {history.currency} per share, adjusted for splits.{thinned}"
     text = table(title, ("Date", "Close", "Close adjusted for dividends", "Day's volume", "Note"), rows)
@@ -52,6 +47,7 @@ def price_table(history: History) -> Evidence:
 
 
 def indicator_table(history: History) -> Evidence:
+    """Return the technical indicators at the last close as evidence."""
     # A day that is still trading has no close.
     bars = history.bars[:-1] if history.unfinished and len(history.bars) > 1 else history.bars
     closes, last = [bar.close for bar in bars], bars[-1]
@@ -71,9 +67,8 @@ def indicator_table(history: History) -> Evidence:
         **_over_a_year(bars),
     }
     title = f"At the close of {last.day}. Prices in {history.currency} per share. n/a: too short a history."
-    basis = (
-        f"Computed from {len(bars)} daily prices, {bars[0].day} to {last.day}, adjusted for splits but not dividends"
-    )
+    days = f"{len(bars)} daily prices, {bars[0].day} to {last.day}"
+    basis = f"Computed from {days}, adjusted for splits but not dividends"
     text = table(title, ("Indicator", "Value"), values.items())
     return _evidence(history, "technical indicators", text, last.day, basis)
 

@@ -5,17 +5,18 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
+from pydantic import AliasPath, BaseModel, Field
 
 from ...config.extras import lacking
 from ...config.outside import service_url
 from ...config.settings import Settings
 from ...schema.errors import ToolError
-from .download import Reply, Unavailable, check_status
+from .download import Reply, ServiceUnavailable, check_status
 
 logger = logging.getLogger(__name__)
 
@@ -48,11 +49,6 @@ class History:
     """Whether the last bar is of a day that is still trading."""
 
 
-class _Session(BaseModel):
-    start: int
-    end: int
-
-
 class _Meta(BaseModel):
     symbol: str
     longName: str | None = None
@@ -60,38 +56,23 @@ class _Meta(BaseModel):
     exchangeTimezoneName: ZoneInfo
     regularMarketPrice: float | None = None
     regularMarketTime: int | None = None
-    currentTradingPeriod: dict[str, _Session] = {}
-
-
-class _Columns(BaseModel):
-    high: _Column = []
-    low: _Column = []
-    close: _Column = []
-    volume: _Column = []
-    adjclose: _Column = []
-
-
-class _Indicators(BaseModel):
-    quote: list[_Columns] = Field(min_length=1)
-    adjclose: list[_Columns] = Field(default=[_Columns()], min_length=1)
-
-
-class _Result(BaseModel):
-    meta: _Meta
-    timestamp: list[int] = []
-    indicators: _Indicators
+    opens: int = Field(0, validation_alias=AliasPath("currentTradingPeriod", "regular", "start"))
+    closes: int = Field(0, validation_alias=AliasPath("currentTradingPeriod", "regular", "end"))
 
 
 class _Chart(BaseModel):
-    result: list[_Result] | None
+    meta: _Meta
+    timestamp: list[int] = []
+    quote: dict[str, _Column] = Field(validation_alias=AliasPath("indicators", "quote", 0))
+    adjusted: _Column = Field([], validation_alias=AliasPath("indicators", "adjclose", 0, "adjclose"))
 
 
-class _Reply(BaseModel):
-    chart: _Chart
+class _ChartReply(BaseModel):
+    charts: list[_Chart] | None = Field(validation_alias=AliasPath("chart", "result"))
 
 
 def history(symbol: str, start: date, end: date, settings: Settings) -> History:
-    """The trading days from `start` to `end`, both included, by the exchange's own calendar."""
+    """Return the trading days from `start` to `end`, both included. Raises `ToolError` if there are none."""
     if not re.fullmatch(r"\^?[A-Z0-9][A-Z0-9.=&-]{0,19}", symbol := symbol.strip().upper()):
         raise ToolError("Give a ticker as Yahoo Finance writes it, such as MSFT, BRK-B, SAP.DE or ^GSPC.")
     if start > end:
@@ -100,17 +81,17 @@ def history(symbol: str, start: date, end: date, settings: Settings) -> History:
     first, last = ((day - date(1970, 1, 1)).days * _DAY for day in (start, end))
     span = {"period1": first - _DAY, "period2": last + 2 * _DAY, "interval": "1d"}
     try:
-        results = _chart(symbol, span, settings).parsed(_Reply).chart.result
-    except Unavailable as fault:
-        if fault.status in (400, 404):
+        charts = _download_chart(symbol, span, settings).parsed(_ChartReply).charts
+    except ServiceUnavailable as error:
+        if error.status in (400, 404):
             raise ToolError(f"{SERVICE} has no {symbol} for these dates. It may be mistyped or delisted.") from None
         raise
-    if not results or not (bars := [bar for bar in _bars(results[0]) if start <= bar.day <= end]):
-        raise Unavailable(SERVICE, "sent an empty reply for the dates asked for")
-    meta = results[0].meta
-    traded, session = meta.regularMarketTime, meta.currentTradingPeriod.get("regular")
+    if not charts or not (bars := [bar for bar in _bars(charts[0]) if start <= bar.day <= end]):
+        raise ServiceUnavailable(SERVICE, "sent an empty reply for the dates asked for")
+    meta = charts[0].meta
+    traded = meta.regularMarketTime
     priced_at = datetime.fromtimestamp(traded, meta.exchangeTimezoneName) if traded else None
-    trading = session and traded and session.start <= traded and datetime.now(UTC).timestamp() < session.end
+    trading = traded and meta.opens <= traded and datetime.now(UTC).timestamp() < meta.closes
     return History(
         name=f"{meta.longName} ({meta.symbol})" if meta.longName else meta.symbol,
         currency={"GBp": "pence (GBp)", None: "an unstated currency"}.get(meta.currency, str(meta.currency)),
@@ -122,9 +103,9 @@ def history(symbol: str, start: date, end: date, settings: Settings) -> History:
     )
 
 
-def _chart(symbol: str, span: dict[str, Any], settings: Settings) -> Reply:
+def _download_chart(symbol: str, span: dict[str, Any], settings: Settings) -> Reply:
     if remedy := lacking("web"):
-        raise Unavailable(SERVICE, f"needs {remedy}")
+        raise ServiceUnavailable(SERVICE, f"needs {remedy}")
     from curl_cffi.requests import exceptions
     from yfinance.exceptions import YFException, YFRateLimitError
 
@@ -134,13 +115,13 @@ def _chart(symbol: str, span: dict[str, Any], settings: Settings) -> Reply:
         url = f"https://query2.finance.yahoo.com/v8/finance/chart/{quote(symbol)}"
         response = client.get(url, span, timeout=settings.web_timeout)
     except YFRateLimitError:
-        raise Unavailable(SERVICE, "throttled the request", 429) from None
+        raise ServiceUnavailable(SERVICE, "throttled the request", 429) from None
     except exceptions.Timeout:
-        raise Unavailable(SERVICE, f"didn't answer within {settings.web_timeout:g} seconds") from None
+        raise ServiceUnavailable(SERVICE, f"didn't answer within {settings.web_timeout:g} seconds") from None
     except exceptions.ConnectionError:
-        raise Unavailable(SERVICE, "can't be reached") from None
+        raise ServiceUnavailable(SERVICE, "can't be reached") from None
     except (exceptions.RequestException, YFException) as error:
-        raise Unavailable(SERVICE, f"failed ({type(error).__name__})") from None
+        raise ServiceUnavailable(SERVICE, f"failed ({type(error).__name__})") from None
     logger.info("%s answered with HTTP %d", SERVICE, response.status_code)
     check_status(SERVICE, response.status_code)
     return Reply(SERVICE, response.content)
@@ -157,21 +138,18 @@ def _client(mirror: str) -> Any:
             place = urlsplit(url)._replace(scheme="", netloc="").geturl()
             return super().request(method, mirror + place, *arguments, **options)  # pyright: ignore[reportUnknownMemberType]
 
-    class Apart(YfData):
+    class OwnClient(YfData):
         """yfinance keeps one client of each class, and the program around vmao may be using its own."""
 
-    return Apart(Mirrored(impersonate="chrome") if mirror else None)
+    return OwnClient(Mirrored(impersonate="chrome") if mirror else None)
 
 
-def _bars(result: _Result) -> list[Bar]:
-    prices, blank = result.indicators.quote[0], [None] * len(result.timestamp)
-    columns = (prices.high, prices.low, prices.close, result.indicators.adjclose[0].adjclose, prices.volume)
+def _bars(chart: _Chart) -> list[Bar]:
+    columns = [chart.quote.get(name, []) for name in ("high", "low", "close", "volume")]
     # By day, because the current one is sometimes sent twice. A day with no trade has nulls.
     bars: dict[date, Bar] = {}
-    for stamp, high, low, close, adjusted, volume in zip(
-        result.timestamp, *(c or blank for c in columns), strict=False
-    ):
+    for stamp, high, low, close, volume, adjusted in zip_longest(chart.timestamp, *columns, chart.adjusted):
         if stamp is not None and close:
-            day = datetime.fromtimestamp(stamp, result.meta.exchangeTimezoneName).date()
+            day = datetime.fromtimestamp(stamp, chart.meta.exchangeTimezoneName).date()
             bars[day] = Bar(day, high or close, low or close, close, adjusted, volume)
     return sorted(bars.values())

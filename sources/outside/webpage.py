@@ -1,7 +1,9 @@
-"""A downloaded page or PDF as passages, and the ones among them that answer a query."""
+"""Reads a downloaded page or PDF as passages, and picks those that answer a query."""
 
 import re
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import tantivy
@@ -11,7 +13,7 @@ from ...schema.errors import InputError
 from ...schema.evidence import Evidence
 from ..readers import read_bytes
 from ..text import decode
-from .download import Reply, Unavailable
+from .download import Reply, ServiceUnavailable
 
 _SUFFIXES = {
     "text/html": "html",
@@ -20,7 +22,7 @@ _SUFFIXES = {
     "text/markdown": "md",
     **dict.fromkeys(("text/plain", "text/csv", "text/xml", "application/xml"), "txt"),
 }
-# What a wall says in place of the page, with the status of a page.
+# What a paywall or a check for robots says in place of the page, though its status is 200.
 _WALL = re.compile(
     r"captcha|just a moment|access denied|enable (javascript|cookies)|(are you|you are) (not )?(a )?(human|robot)"
     r"|unusual traffic|undeclared automated tool|too many requests|(subscribe|sign in|log in) to (continue|read)",
@@ -30,38 +32,31 @@ _WALL_SIZE = 700
 
 
 def passages(url: str, reply: Reply, settings: Settings) -> list[Evidence]:
-    """Dated by the day that the page says it was published, if it says."""
+    """Return the reply as evidence, dated if it says when it was published. Raises `ToolError` if it is no page."""
     suffix = "pdf" if reply.body.startswith(b"%PDF-") else _SUFFIXES.get(reply.media_type)
     if suffix is None:
-        raise Unavailable(reply.service, "sent a file that isn't a page, a PDF or text")
-    data, published = reply.body, None
+        raise ServiceUnavailable(reply.service, "sent a file that isn't a page, a PDF or text")
+    data, day = reply.body, None
     try:
         if suffix != "pdf":
             text = _text(reply, settings)
-            text, published = _article(text) if suffix == "html" else (text, None)
+            text, day = _article(text) if suffix == "html" else (text, None)
             data = text.encode("utf-8-sig")
         read = read_bytes(data, f"download.{suffix}", settings)
     except InputError as error:
         # Without the parser's own words, which may quote the page.
-        raise Unavailable(reply.service, f"sent a page that can't be read: {str(error).partition(' (')[0]}") from None
+        cause = str(error).partition(" (")[0]
+        raise ServiceUnavailable(reply.service, f"sent a page that can't be read: {cause}") from None
     if sum(len(p.text) for p in read) < _WALL_SIZE and any(_WALL.search(f"{p.heading} {p.text}") for p in read):
-        raise Unavailable(reply.service, "blocked the request: it sent a sign-in or a check for robots, not the page")
-    return [
-        Evidence(
-            source=url,
-            locator=p.locator,
-            page=p.page,
-            heading=p.heading,
-            text=p.text,
-            url=url,
-            date=p.date or published,
+        raise ServiceUnavailable(
+            reply.service, "blocked the request: it sent a sign-in or a check for robots, not the page"
         )
-        for p in read
-    ]
+    on_page = partial(Evidence, source=url, url=url)
+    return [on_page(locator=p.locator, page=p.page, heading=p.heading, text=p.text, date=p.date or day) for p in read]
 
 
-def best(found: list[Evidence], query: str, k: int) -> list[Evidence]:
-    """The `k` passages that best match the query's words."""
+def best_matches(found: list[Evidence], query: str, k: int) -> list[Evidence]:
+    """Return the `k` passages that best match the query's words."""
     if not (words := re.findall(r"\w+", query.lower())):
         return []
     schema = tantivy.SchemaBuilder().add_text_field("text", tokenizer_name="en_stem")
@@ -85,21 +80,18 @@ def _text(reply: Reply, settings: Settings) -> str:
 
 
 def _article(text: str) -> tuple[str, str | None]:
-    """The page without its menus, and its date. Article extractors also drop tables, which are what we came for."""
-    import lxml.html
-
+    """Return the page without its menus, and its date. Article extractors would also drop its tables."""
     from ..readers.html import parsed_html
 
-    html: Any = lxml.html
     root = parsed_html(text)
     for menu in root.xpath("//nav | //*[@role='navigation' or @role='contentinfo'] | /html/body/footer"):
         if menu.getparent() is not None:
             menu.drop_tree()
-    return html.tostring(root, encoding="unicode"), _published(root)
+    return import_module("lxml.html").tostring(root, encoding="unicode"), _published(root)
 
 
 def _published(root: Any) -> str | None:
-    """Only what the page declares. A date guessed from its text is as likely to be of its subject."""
+    """Return the date that the page declares. One guessed from its text is as likely to be its subject's."""
     described = " ".join(root.xpath("//script[@type='application/ld+json']/text()"))
     declared = [
         *re.findall(r'"datePublished"\s*:\s*"([^"]+)', described),

@@ -1,9 +1,11 @@
-"""The ways in which people write a number or a date."""
+"""Reads a number, a date or a scale such as "in thousands" from a cell, in the ways that people write them."""
 
 import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+
+from ...grounding.parse.vocabulary import LETTER_SCALES, SCALE_NAMES, SCALES
 
 MISSING = re.compile(r"|[-–—.?]+|n\.?/?a\.?|n/?m|nan|null|none|nil|tb[dc]|#[a-z/0]+[!?]?", re.I)
 CURRENCY = (
@@ -11,6 +13,7 @@ CURRENCY = (
     r"|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|HKD|SGD|KRW|INR|SEK|NOK|DKK|BRL|MXN|PLN|CZK|HUF|ZAR|AED"
 )
 YEAR = re.compile(r"(?:19|20)\d\d")
+FACTOR_NAMES = {10.0**power: name for power, name in SCALE_NAMES.items()}
 
 _SUFFIX = rf"%|{CURRENCY}|[kKMBTx]|MM|m[mn]?|[bB]n?|Mi[ol]\.?|Mrd\.?|tn|CR|DR|Cr|Dr|[千万億亿円元]|百万"
 _AMOUNT = re.compile(
@@ -28,6 +31,16 @@ _DIGITS = {
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 
+_POWERS = SCALES | LETTER_SCALES | {"mil": 6, "mill": 6, "bil": 9, "md": 9, "mds": 9}
+# Bio and Mia are more often names than abbreviations.
+_FACTORS = {word: 10.0**power for word, power in _POWERS.items() if power > 0 and word not in ("bio", "mia")}
+_SPELLED = "|".join(word for word in _FACTORS if len(word) > 2 and word not in ("mil", "mill", "bil"))
+_STATED = re.compile(
+    rf"\b({_SPELLED})\b|(?:{CURRENCY}|\bin |\() ?(k|m|mm|mn|b|bn)\b|\b(k|m|mm|mn|bn) ?(?:{CURRENCY})|\b(bn|mn)\b"
+    r"|(?:(?<![\d,.])['’]?000s?\b|\bT(?:EUR\b|USD\b|CHF\b|€))|(百万|千)[円元]",
+    re.I,
+)
+
 _MONTHS = "january february march april may june july august september october november december".split()
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:.*)?")
 _TIME = re.compile(r"(.*?),? (\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)?")
@@ -38,7 +51,7 @@ _NAME_DAY = re.compile(r"(?:[a-z]+, )?([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? 
 _NAME_YEAR = re.compile(r"([a-z]{3,9})(?:[- ](\d{4})|-(\d\d))")
 
 
-class Stored(str):
+class StoredNumber(str):
     """A number that a workbook stores as one. Its text has every digit, and a point whatever the locale."""
 
     __slots__ = ("divisor", "number", "shown")
@@ -49,7 +62,7 @@ class Stored(str):
     divisor: int
     """What the format has divided it by, with no sign of that in the cell."""
 
-    def __new__(cls, value: float, unit: str = "", shown: str = "", divisor: int = 1) -> "Stored":
+    def __new__(cls, value: float, unit: str = "", shown: str = "", divisor: int = 1) -> "StoredNumber":
         digits = f"{value:.15g}"
         cell = super().__new__(cls, f"{digits} {unit}" if unit else digits)
         cell.number, cell.shown, cell.divisor = (value, unit), shown or digits, divisor
@@ -57,13 +70,13 @@ class Stored(str):
 
 
 def shown(cell: str) -> str:
-    """The cell as a spreadsheet program displays it."""
-    return cell.shown if isinstance(cell, Stored) else cell
+    """Return the cell as a spreadsheet program displays it."""
+    return cell.shown if isinstance(cell, StoredNumber) else cell
 
 
 def as_number(cell: str, mark: str) -> tuple[float, str] | None:
-    """The value and unit of `cell`, if `mark` is the decimal mark. 12% is 0.12, and $5bn is 5 in "$ bn"."""
-    if isinstance(cell, Stored):
+    """Return the value and unit of `cell`, given the decimal `mark`, or None. 12% is 0.12; $5bn is 5 in "$ bn"."""
+    if isinstance(cell, StoredNumber):
         return cell.number
     if plain := _PLAIN.fullmatch(cell):
         if mark == "." or not plain[1]:
@@ -92,7 +105,7 @@ def as_number(cell: str, mark: str) -> tuple[float, str] | None:
 
 
 def as_date(cell: str, order: str) -> str | None:
-    """`cell` in ISO form: a month, a day, or a day and time. `order` is dmy or mdy."""
+    """Return `cell` in ISO form (a month, a day, or a day and time), or None. `order` is dmy or mdy."""
     with suppress(ValueError, OverflowError):
         if _ISO.fullmatch(cell):
             with suppress(ValueError):
@@ -120,22 +133,40 @@ def as_date(cell: str, order: str) -> str | None:
 
 
 def serial_date(days: float) -> str:
-    """The day that a spreadsheet stores as this number."""
+    """Return, in ISO form, the day that a spreadsheet stores as this number."""
     return str(date(1899, 12, 30) + timedelta(days))
+
+
+def is_number(cell: str) -> bool:
+    """Whether `cell` is a number with either decimal mark."""
+    return bool(as_number(cell, ".") or as_number(cell, ","))
 
 
 def is_value(cell: str) -> bool:
     """Whether `cell` is a number or date in any spelling."""
-    return bool(as_number(cell, ".") or as_number(cell, ",") or as_date(cell, "dmy") or as_date(cell, "mdy"))
+    return is_number(cell) or is_period(cell)
 
 
 def is_label(cell: str) -> bool:
+    """Whether `cell` holds words: it is no number, date, or mark for a missing value."""
     return not MISSING.fullmatch(cell) and not is_value(cell)
 
 
 def is_period(cell: str) -> bool:
     """Whether `cell` is a year or a date."""
     return bool(YEAR.fullmatch(cell) or as_date(cell, "dmy") or as_date(cell, "mdy"))
+
+
+def factor_of(word: str) -> float | None:
+    """Return what a word after a figure multiplies it by, or None if the word is no scale."""
+    return _FACTORS.get(word.lower().rstrip("."))
+
+
+def stated_scale(text: str) -> float | None:
+    """Return the factor that a title or header gives its figures, as "USD thousands" and "Sales (€m)" do."""
+    if not (found := _STATED.search(text.replace("_", " "))):
+        return None
+    return factor_of(next(filter(None, found.groups()), "k"))
 
 
 def _iso(moment: datetime) -> str:

@@ -1,4 +1,4 @@
-"""The tables in the user's files: what they hold, known without reading the files again, and their columns."""
+"""Lists the tables in the user's files under their names in SQL, and describes them to models and in evidence."""
 
 import re
 from collections import Counter
@@ -10,25 +10,34 @@ from ...config.settings import Settings
 from ...schema.evidence import Citation, Evidence, EvidenceKind, derived
 from ..documents.library import Library
 from ..passage import SourceFile
-from .grids import SUFFIXES
-from .names import RESERVED, distinct, identifier
-from .profile import ColumnProfile, Profile
+from .files import SUFFIXES
 from .sheets import line
-from .store import Values, profiles, values
+from .store import column_values, profiles
+from .store.profile import ColumnProfile, TableProfile
+from .structure.columns import distinct, identifier
+
+_RESERVED = frozenset(
+    "all and any array as asc at both by case cast check column columns create cross default desc describe distinct "
+    "do else end except false fetch for foreign from full group having in inner into is join lambda leading left like "
+    "limit map natural not null offset on only or order outer pivot primary references returning right select semi "
+    "show some table then to trailing true union unique using when where window with".split()
+)
+"""Words that SQL takes as a name only in quotes."""
 
 
 @dataclass(frozen=True)
-class Table:
+class StoredTable:
     name: str
     file: SourceFile
-    profile: Profile
+    profile: TableProfile
 
-    def load(self, settings: Settings) -> list[Values]:
-        return values(self.file, self.profile, settings)
+    def load(self, settings: Settings) -> list[str]:
+        return column_values(self.file, self.profile, settings)
 
     def evidence(self) -> Evidence:
-        """What the table holds, and the file that it was read from."""
-        rows = [(c.name, c.kind, c.unit, str(c.blanks), c.extent) for c in self.profile.columns]
+        """Return evidence that describes the table's columns, tied to the file that it was read from."""
+        lines = [f"{self.name}: {self.profile.rows} rows", "column | type | unit | blanks | values"]
+        lines += [line((c.name, c.kind, c.unit, str(c.blanks), c.extent)) for c in self.profile.columns]
         return Evidence(
             kind="query",
             source=self.file.source,
@@ -37,22 +46,20 @@ class Table:
             locator=f"sheet {self.profile.sheet}" if self.profile.sheet else f"table {self.name}",
             heading="; ".join(filter(None, (self.profile.title, *(f"{self.name} {n}" for n in self.profile.notes)))),
             expression=f"DESCRIBE {self.name}",
-            text="\n".join(
-                [f"{self.name}: {self.profile.rows} rows", "column | type | unit | blanks | values", *map(line, rows)]
-            ),
+            text="\n".join(lines),
         )
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The tables that a query or script read."""
+class TablesRead:
+    """The tables that a query or script read, from which its evidence and warnings are made."""
 
-    tables: Sequence[Table]
+    tables: Sequence[StoredTable]
     code: str
     every_column: bool = False
 
     def evidence(self, kind: EvidenceKind, text: str, locator: str, method: str = "") -> Evidence:
-        """A result, tied to its file or, through `profiles`, to each of its files."""
+        """Return a result as evidence. It is tied to its file, or cites the `file_evidence` of several."""
         files = list(dict.fromkeys(table.file for table in self.tables))
         context = [method, *(f"{c.name} in {c.unit}" for _, c in self._columns() if c.unit)]
         context += [f"{table.name} {note}" for table in self.tables for note in table.profile.notes]
@@ -68,50 +75,58 @@ class Reading:
             heading="; ".join(dict.fromkeys(filter(None, context)))[:600],
             text=text,
             expression=self.code,
-            inputs=tuple(Citation(id=profile.id) for profile in self.profiles()),
+            inputs=tuple(Citation(id=item.id) for item in self.file_evidence()),
         )
 
-    def profiles(self) -> tuple[Evidence, ...]:
+    def file_evidence(self) -> tuple[Evidence, ...]:
+        """Return a piece of evidence for each table if they are in several files, since one holds only one hash."""
         several = len({table.file for table in self.tables}) > 1
-        return tuple(_stub(table) for table in self.tables) if several else ()
+        return tuple(derived(t.evidence(), text=f"{t.name}: {t.profile.rows} rows") for t in self.tables if several)
 
     def warnings(self) -> tuple[str, ...]:
-        found = [f"The table in {_place(table)} {doubt}." for table in self.tables for doubt in table.profile.doubts]
-        found += [table.profile.fault for table in self.tables if table.profile.fault]
-        found += [f"Column {c.name} of {_place(table)} {doubt}." for table, c in self._columns() for doubt in c.doubts]
+        """Return what a reader must know about the tables, and about the columns that the code names."""
+        found = [
+            f"The table in {_file_and_sheet(table)} {doubt}." for table in self.tables for doubt in table.profile.doubts
+        ]
+        found += [table.profile.problem for table in self.tables if table.profile.problem]
+        found += [
+            f"Column {c.name} of {_file_and_sheet(table)} {doubt}."
+            for table, c in self._columns()
+            for doubt in c.doubts
+        ]
         return tuple(found)
 
-    def _columns(self) -> list[tuple[Table, ColumnProfile]]:
+    def _columns(self) -> list[tuple[StoredTable, ColumnProfile]]:
         words = set(re.findall(r"\w+", self.code.lower()))
         return [(t, c) for t in self.tables for c in t.profile.columns if self.every_column or c.name in words]
 
 
-def tables_in(library: Library, settings: Settings) -> list[Table]:
-    """Every table, named after its file, and after its sheet or folder where that tells it from another."""
-    found: list[Table] = []
+def tables_in(library: Library, settings: Settings) -> list[StoredTable]:
+    """Return every table, named after its file, and after its sheet or folder where that tells it from another."""
+    found: list[StoredTable] = []
     for file in library.files() if settings.docs else ():
         if file.path.suffix.lower() in SUFFIXES:
             held = profiles(file, settings)
             several = len({profile.sheet for profile in held}) > 1
             stem = PurePath(file.source).stem
-            found += [Table(identifier(f"{stem} {p.sheet}" if several else stem, "t"), file, p) for p in held]
+            found += [StoredTable(identifier(f"{stem} {p.sheet}" if several else stem, "t"), file, p) for p in held]
     # Of the tables on one sheet, the largest gets the plain name.
     found.sort(key=lambda t: (t.file.source, t.file.folder, t.profile.sheet, -t.profile.rows))
     folders = Counter(name for name, _ in {(t.name, t.file.path.parent) for t in found})
     names = [identifier(f"{t.file.path.parent.name} {t.name}", "t") if folders[t.name] > 1 else t.name for t in found]
-    names = distinct(f"t_{name}" if name in RESERVED else name for name in names)
-    return [Table(name, table.file, table.profile) for name, table in zip(names, found, strict=True)]
+    names = distinct(f"t_{name}" if name in _RESERVED else name for name in names)
+    return [StoredTable(name, table.file, table.profile) for name, table in zip(names, found, strict=True)]
 
 
 def overview(library: Library, settings: Settings) -> str:
-    """What the planner is told of the tables, bounded in size."""
+    """Return what the planner is told of the tables, in a bounded size."""
     tables = tables_in(library, settings)
     return f"Tables for SQL:\n{schema(tables)}" if tables else ""
 
 
-def schema(tables: Sequence[Table], size: int = 1_500) -> str:
-    """The tables in at most `size` characters: names first, then columns, then the briefest details."""
-    heads = [f"{t.name} ({'unreadable' if t.profile.fault else f'{t.profile.rows} rows'})" for t in tables]
+def schema(tables: Sequence[StoredTable], size: int = 1_500) -> str:
+    """Describe the tables in at most `size` characters: names first, then columns, then the briefest details."""
+    heads = [f"{t.name} ({'unreadable' if t.profile.problem else f'{t.profile.rows} rows'})" for t in tables]
     shown = len(tables)
     room = size - sum(len(head) + 1 for head in heads)
     if room < 0:
@@ -120,16 +135,16 @@ def schema(tables: Sequence[Table], size: int = 1_500) -> str:
             room += len(heads[shown := shown - 1]) + 1
     names: dict[int, list[str]] = {}
     for n in sorted(range(shown), key=lambda n: -tables[n].profile.rows):
-        columns = [f'"{c.name}"' if c.name in RESERVED else c.name for c in tables[n].profile.columns]
+        columns = [f'"{c.name}"' if c.name in _RESERVED else c.name for c in tables[n].profile.columns]
         columns = columns if len(columns) <= 30 else [*columns[:30], "…"]
         if (cost := sum(len(name) + 2 for name in columns)) <= room:
             names[n], room = columns, room - cost
     details = [(n, m, _detail(column)) for n in names for m, column in enumerate(tables[n].profile.columns[:30])]
-    told: set[str] = set()
+    described: set[str] = set()
     for n, m, detail in sorted(details, key=lambda item: len(item[2])):
-        if (whole := names[n][m] + detail) not in told and len(detail) <= room:
+        if (whole := names[n][m] + detail) not in described and len(detail) <= room:
             names[n][m], room = whole, room - len(detail)
-            told.add(whole)
+            described.add(whole)
     lines = [f"{head}: {', '.join(names[n])}" if n in names else head for n, head in enumerate(heads[:shown])]
     return "\n".join([*lines, f"and {len(tables) - shown} more tables"] if shown < len(tables) else lines)
 
@@ -142,9 +157,5 @@ def _detail(column: ColumnProfile) -> str:
     return f" [{words.strip()}]"
 
 
-def _place(table: Table) -> str:
+def _file_and_sheet(table: StoredTable) -> str:
     return f"{table.file.source}, sheet {table.profile.sheet}," if table.profile.sheet else table.file.source
-
-
-def _stub(table: Table) -> Evidence:
-    return derived(table.evidence(), text=f"{table.name}: {table.profile.rows} rows")

@@ -65,7 +65,10 @@ def tables(content, name="t.csv", **settings):
     settings = Settings(home=path.parent / "home", **settings)
     return [
         Read(
-            {column.name: column.joined.split("\x1f") for column in store.values(file, table, settings)},
+            {
+                column.name: joined.split("\x1f")
+                for column, joined in zip(table.columns, store.column_values(file, table, settings), strict=True)
+            },
             " ".join([table.title, *table.notes, *(text for c in table.columns for text in (c.unit, *c.notes))]),
             " ".join([*table.doubts, *(doubt for column in table.columns for doubt in column.doubts)]),
         )

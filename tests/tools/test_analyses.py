@@ -86,6 +86,14 @@ def test_a_trend_allows_for_missing_months_and_rows_out_of_order(day):
     assert list(line.values()) == ["4", "9.8571", "month", "95%", "8.1391", "11.5752", "0.997", "0.002"]
 
 
+def test_a_trend_within_a_day_counts_the_minutes():
+    analyst = table("at,load", [(f"2025-03-04 09:{minute:02}:00", 10 + minute) for minute in (0, 10, 45)])
+
+    _, [line] = change(analyst, "trend")
+
+    assert (line["slope_of_load"], line["per"]) == ("1440", "day")
+
+
 def test_correlation_matches_anscombes_first_set():
     xs, ys = [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5], [8.04, 6.95, 7.58, 8.81, 8.33, 9.96, 7.24, 4.26, 10.84, 4.82, 5.68]
 

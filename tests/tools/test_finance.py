@@ -270,7 +270,7 @@ def test_parallel_callers_share_the_secs_ten_requests_a_second_and_name_the_cont
     settings, began = Settings(**world.settings), time.monotonic()
 
     with ThreadPoolExecutor(5) as pool:
-        list(pool.map(edgar.sec_turn, [settings] * 5))
+        list(pool.map(edgar.wait_for_sec, [settings] * 5))
 
     assert time.monotonic() - began >= 0.5
     world.call(finance, "sec_filings", company="ACME")

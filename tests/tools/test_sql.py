@@ -6,8 +6,8 @@ import pytest
 from tabular import SALES, Analyst
 
 from vmao.schema.errors import ToolError
-from vmao.sources.tables.database import Database
 from vmao.sources.tables.inventory import tables_in
+from vmao.sources.tables.query.database import Database
 from vmao.tools.tool import GroupOff
 
 

@@ -191,6 +191,7 @@ def test_each_table_has_its_own_title_under_the_sheets_unit_line():
         ("v", "$1.5bn;$900m;$40k;($2M)", "1500000000 900000000 40000 -2000000", ""),
         ("v", "2,5 Mio. €;1,1 Mrd. €;300 Tsd. €", "2500000 1100000000 300000", ""),
         ("v", "3 million USD;USD 40 thousand", "3000000 40000", ""),
+        ("v", "2 milioni €;1 miliardi €", "2000000 1000000000", ""),
         ("Sales ($m)", "640;1.3bn;710", "640 1300 710", ""),
         ("v", "640;1.3bn;710", "640 1300000000 710", "far smaller figures"),
         ("Depth", "5 m;7 m", "5 7", ""),

@@ -1,31 +1,31 @@
-"""The sheets of an .xlsx workbook, with their formats and fonts."""
+"""Reads the sheets of an .xlsx workbook, with their formats and fonts."""
 
 import io
 import re
 from importlib import import_module
 from typing import Any
 
-from .worksheet import Run, Worksheet
+from .builder import SheetBuilder, TextRun
 
 # With t="str", the formula has given an empty text.
 _UNSAVED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _ESCAPE = re.compile(r"_x00([01][0-9A-F])_")
 
 
-def read_xlsx(data: bytes) -> list[Worksheet]:
+def read_xlsx(data: bytes) -> list[SheetBuilder]:
     openpyxl: Any = import_module("openpyxl")
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, rich_text=True, keep_links=False)
     return [_sheet(book, source) for source in book.worksheets]
 
 
-def _sheet(book: Any, source: Any) -> Worksheet:
+def _sheet(book: Any, source: Any) -> SheetBuilder:
     # openpyxl's public readers either fill every blank up to the farthest cell, or drop hidden rows' marks and merges.
     parser_type: Any = import_module("openpyxl.worksheet._reader").WorkSheetParser
     cell_type: Any = import_module("openpyxl.cell.read_only").ReadOnlyCell
     xml = source._get_source().read()
     dates = (book.epoch, book._date_formats, book._timedelta_formats)
     parser = parser_type(io.BytesIO(xml), source._shared_strings, True, *dates, rich_text=True)
-    sheet = Worksheet(source.title, hidden=source.sheet_state != "visible")
+    sheet = SheetBuilder(source.title, hidden=source.sheet_state != "visible")
     styles: dict[int, tuple[str, bool]] = {}
     for number, cells in parser.parse():
         if _is_hidden(parser.row_dimensions.pop(str(number), {}), "ht"):
@@ -55,11 +55,11 @@ def _is_hidden(attributes: dict[str, str], size: str) -> bool:
     return attributes.get("hidden") in ("1", "true") or float(attributes.get(size, 1)) == 0
 
 
-def _run(part: Any, struck: bool) -> Run:
+def _run(part: Any, struck: bool) -> TextRun:
     """A run with no font of its own has the cell's."""
     if isinstance(part, str):
-        return Run(_unescaped(part), struck)
-    return Run(_unescaped(part.text), bool(part.font.strike), part.font.vertAlign == "superscript")
+        return TextRun(_unescaped(part), struck)
+    return TextRun(_unescaped(part.text), bool(part.font.strike), part.font.vertAlign == "superscript")
 
 
 def _unescaped(text: str) -> str:

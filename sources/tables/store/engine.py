@@ -1,8 +1,8 @@
-"""What every use of DuckDB here shares."""
+"""Opens DuckDB, and passes values into it."""
 
 from typing import Any
 
-from .columns import Kind
+from ..structure.columns import Kind
 
 SEPARATOR = "\x1f"
 """Between cells that cross into or out of DuckDB as one string. No cell holds it."""
@@ -24,7 +24,7 @@ _CONFIG = {
 
 
 def connect(memory_mb: int, threads: int = 1, scratch: str = "") -> Any:
-    """An empty database that loads no extension, and spills only to the folder `scratch`.
+    """Return an empty database that loads no extension, and spills only to the folder `scratch`.
 
     With one thread rows come, and floats add up, in the same order every time, so evidence keeps its id.
     """
@@ -35,5 +35,5 @@ def connect(memory_mb: int, threads: int = 1, scratch: str = "") -> Any:
 
 
 def literal(text: object) -> str:
-    """`text` as an SQL string. A bound parameter would make DuckDB import pandas, which is slower than most queries."""
+    """Return `text` as an SQL string. A bound parameter would make DuckDB import pandas, which is slow."""
     return "'" + str(text).replace("'", "''") + "'"

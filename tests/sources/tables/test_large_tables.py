@@ -3,8 +3,8 @@ from tabular import Analyst, tables
 
 from vmao.schema.errors import ToolError
 from vmao.sources.tables import store
-from vmao.sources.tables.database import Database
 from vmao.sources.tables.inventory import tables_in
+from vmao.sources.tables.query.database import Database
 
 HEADER = "ref,day,shop,units,price"
 ROWS = [f"R{n},2025-01-{n % 28 + 1:02},{('Ayr', 'Ely')[n % 2]},{n % 7},{n % 90}.25" for n in range(3_000)]

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...config.settings import Settings
-from ...schema.errors import InputError, ToolError
-from .echoes import Node, refuse_echoes, tables_read
-from .engine import SEPARATOR, TYPES, connect, literal
-from .inventory import Reading, Table
-from .names import distinct, identifier
-from .store import Values, check_rows, rows_path
+from ....config.settings import Settings
+from ....schema.errors import ToolError
+from ..inventory import StoredTable, TablesRead
+from ..store import checked_rows_path, rows_path
+from ..store.engine import SEPARATOR, TYPES, connect, literal
+from ..store.profile import ColumnProfile
+from ..structure.columns import distinct, identifier
+from .provenance import Node, check_provenance, tables_read
 
 MOST_ROWS = 2_000_000
 
@@ -20,57 +21,53 @@ _BATCH = 50_000
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     columns: list[str]
     rows: list[tuple[Any, ...]]
     count: int
-    """Of all rows, with those that weren't kept."""
-    reading: Reading
+    """How many rows the query gave, including those that weren't kept."""
+    read: TablesRead
 
 
 class Database:
-    """Safe to share between threads. Each table is loaded when a query first names it."""
+    """The tables in DuckDB. Safe to share between threads. Each table is loaded when a query first names it."""
 
-    def __init__(self, tables: Sequence[Table], settings: Settings) -> None:
+    def __init__(self, tables: Sequence[StoredTable], settings: Settings) -> None:
         self.tables = {table.name: table for table in tables}
         self._settings = settings
         self._connection: Any = None
         self._loaded: set[str] = set()
         self._lock = threading.RLock()
 
-    def query(self, sql: str, keep: int = MOST_ROWS) -> Result:
-        """Run one SELECT whose columns come from the tables, and keep its first rows."""
+    def query(self, sql: str, keep: int = MOST_ROWS) -> QueryResult:
+        """Run one SELECT and keep its first rows. Raises `ToolError` if it fails, or its result isn't evidence."""
         import duckdb
 
         columns = {name: [column.name for column in table.profile.columns] for name, table in self.tables.items()}
+        warnings: tuple[str, ...] = ()
         with self._cursor() as cursor:
             try:
                 tree = _parsed(cursor, sql)
                 names, every_column = tables_read(tree, columns)
-                reading = Reading([self._load(name) for name in names], sql, every_column)
-                try:
-                    # Binding first gives DuckDB's own message for a misspelt name.
-                    self._in_time(cursor, f"DESCRIBE {sql}", 0)
-                    refuse_echoes(tree, columns)
-                    rows, count = self._in_time(cursor, sql, keep)
-                except duckdb.InterruptException:
-                    raise ToolError(
-                        f"The query was stopped after {self._settings.compute_timeout:g} s (compute_timeout).",
-                        "execution",
-                    ) from None
-                except duckdb.OutOfMemoryException:
-                    raise
-                except duckdb.Error as error:
-                    raise ToolError(" ".join([_brief(error), *reading.warnings()])) from None
+                read = TablesRead([self._load(name) for name in names], sql, every_column)
+                warnings = read.warnings()
+                # Binding first gives DuckDB's own message for a misspelt name.
+                self._fetch(cursor, f"DESCRIBE {sql}", 0)
+                check_provenance(tree, columns)
+                rows, count = self._fetch(cursor, sql, keep)
+            except duckdb.InterruptException:
+                limit = self._settings.compute_timeout
+                raise ToolError(f"The query was stopped after {limit:g} s (compute_timeout).", "execution") from None
             except duckdb.OutOfMemoryException:
                 limit = self._settings.compute_memory_mb
                 raise ToolError(f"The query needs more than {limit} MB (compute_memory_mb).", "execution") from None
             except duckdb.Error as error:
-                raise ToolError(_brief(error)) from None
+                message = " ".join(str(error).partition("\nLINE ")[0].split())[:500]
+                raise ToolError(" ".join([message, *warnings])) from None
             header = distinct(identifier(column[0], "c") for column in cursor.description)
         if count == len(rows) and _has_no_order(tree):
             rows.sort(key=lambda row: [(v is None, v if isinstance(v, int | float) else str(v)) for v in row])
-        return Result(header, rows, count, reading)
+        return QueryResult(header, rows, count, read)
 
     def _cursor(self) -> Any:
         with self._lock:
@@ -84,25 +81,23 @@ class Database:
                     self._connection.execute(f"SET {rule}")
             return self._connection.cursor()
 
-    def _load(self, name: str) -> Table:
+    def _load(self, name: str) -> StoredTable:
         table = self.tables[name]
         with self._lock:
             if name not in self._loaded:
-                try:
-                    self._connection.execute(self._definition(table))
-                except InputError as error:
-                    raise ToolError(str(error), "integration") from None
+                self._connection.execute(self._definition(table))
                 self._loaded.add(name)
         return table
 
-    def _definition(self, table: Table) -> str:
+    def _definition(self, table: StoredTable) -> str:
         if not table.profile.bulk:
-            return f'CREATE TABLE "{table.name}" AS SELECT {", ".join(map(_field, table.load(self._settings)))}'
+            fields = ", ".join(map(_field, table.profile.columns, table.load(self._settings)))
+            return f'CREATE TABLE "{table.name}" AS SELECT {fields}'
         fields = ", ".join(f'v{n} AS "{column.name}"' for n, column in enumerate(table.profile.columns))
-        path = check_rows(table.file, table.profile, self._settings)
+        path = checked_rows_path(table.file, table.profile, self._settings)
         return f'CREATE VIEW "{table.name}" AS SELECT {fields} FROM read_parquet({literal(path)})'
 
-    def _in_time(self, cursor: Any, sql: str, keep: int) -> tuple[list[tuple[Any, ...]], int]:
+    def _fetch(self, cursor: Any, sql: str, keep: int) -> tuple[list[tuple[Any, ...]], int]:
         timer = threading.Timer(self._settings.compute_timeout, cursor.interrupt)
         timer.daemon = True
         timer.start()
@@ -119,9 +114,9 @@ class Database:
             timer.cancel()
 
 
-def _field(column: Values) -> str:
+def _field(column: ColumnProfile, joined: str) -> str:
     # One string crosses into DuckDB many times faster than a list of values.
-    cells = f"unnest(string_split({literal(column.joined)}, {literal(SEPARATOR)}))"
+    cells = f"unnest(string_split({literal(joined)}, {literal(SEPARATOR)}))"
     return f"nullif({cells}, '')::{TYPES[column.kind]} AS \"{column.name}\""
 
 
@@ -142,7 +137,3 @@ def _has_no_order(tree: Node) -> bool:
     modifiers = {modifier["type"] for modifier in tree.get("modifiers", ())}
     grouped = "group_expressions" in tree or tree.get("aggregate_handling") == "FORCE_AGGREGATES"
     return (grouped or "DISTINCT_MODIFIER" in modifiers) and "ORDER_MODIFIER" not in modifiers
-
-
-def _brief(error: Exception) -> str:
-    return " ".join(str(error).partition("\nLINE ")[0].split())[:500]

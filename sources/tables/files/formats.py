@@ -1,4 +1,4 @@
-"""A workbook's number as its format shows it: with its currency, percent sign, scale and decimals."""
+"""Applies an Excel number format, so that a number has the currency, percent sign, scale and decimals that it shows."""
 
 import operator
 import re
@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
-from .cells import MISSING, YEAR, Stored, as_number
-from .scales import factor_of
+from ..cells import MISSING, YEAR, StoredNumber, as_number, factor_of
 
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|General|[eE][-+]|.', re.I | re.S)
 _CONDITION = re.compile(r"\[(<=|>=|<>|!=|<|>|=)(-?[\d.]+)\]")
@@ -16,33 +15,33 @@ _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
-class _Section:
+class _FormatSection:
     """One of a format's parts between semicolons."""
 
     condition: tuple[str, float] | None
     before: str
-    digits: str
+    digits: str = ""
     """The placeholders and what stands among them. Blank if the section prints only words."""
-    after: str
-    percent: bool
-    divisor: int
+    after: str = ""
+    percent: bool = False
+    divisor: int = 1
 
 
 @lru_cache(10_000)
 def formatted(value: float, code: str) -> str:
-    """The cell that shows `value` in the Excel format `code`: a `Stored`, or plain text if it shows a code or word."""
+    """Return `value` in the format `code`: a `StoredNumber`, or plain text if it shows a code or a word."""
     if code in ("", "General", "@"):
-        return Stored(value)
+        return StoredNumber(value)
     section = _section_for(value, _sections(code))
     if not section.digits or (value == 0 and "-" in section.before and not section.digits.strip("#?,")):
         words = f"{section.before}{section.after}".strip()
         if value == 0 and (MISSING.fullmatch(words) or as_number(words, ".")):
-            return Stored(0, shown=words)
-        return words or Stored(value)
+            return StoredNumber(0, shown=words)
+        return words or StoredNumber(value)
     size = abs(value) * (100 if section.percent else 1) / section.divisor
     digits = _digits(size, section.digits)
     text = " ".join(f"{section.before}{digits}{section.after}".split())
-    sign, unit = _meaning(section.before, section.after)
+    sign, unit = _sign_and_unit(section.before, section.after)
     if value < 0 and sign > 0 and "CR" not in unit.upper().split():
         text = f"-{text}"
     if _is_code(section, digits):
@@ -50,11 +49,11 @@ def formatted(value: float, code: str) -> str:
     size = -size if value < 0 or sign < 0 else size
     words = [word for word in unit.split() if word.upper() not in ("CR", "DR") or value > 0]
     if section.divisor > 1 and any(map(factor_of, words)):
-        return Stored(size * section.divisor, " ".join(word for word in words if not factor_of(word)), text)
-    return Stored(size / 100 if unit == "%" else size, " ".join(words), text, section.divisor)
+        return StoredNumber(size * section.divisor, " ".join(word for word in words if not factor_of(word)), text)
+    return StoredNumber(size / 100 if unit == "%" else size, " ".join(words), text, section.divisor)
 
 
-def _section_for(value: float, sections: tuple[_Section, ...]) -> _Section:
+def _section_for(value: float, sections: tuple[_FormatSection, ...]) -> _FormatSection:
     *conditional, last = sections
     usual = [(">" if len(sections) > 2 else ">=", 0.0), ("<", 0.0)]
     for section, condition in zip(conditional, usual, strict=False):
@@ -65,33 +64,34 @@ def _section_for(value: float, sections: tuple[_Section, ...]) -> _Section:
 
 
 @lru_cache(1_000)
-def _sections(code: str) -> tuple[_Section, ...]:
+def _sections(code: str) -> tuple[_FormatSection, ...]:
     parts: list[list[str]] = [[]]
     for token in _TOKEN.findall(code):
         if token == ";":
             parts.append([])
         else:
             parts[-1].append(token)
-    return tuple(_section(tokens) for tokens in [part for part in parts[:3] if "@" not in part] or [["General"]])
+    return tuple(_parsed_section(tokens) for tokens in [part for part in parts[:3] if "@" not in part] or [["General"]])
 
 
-def _section(tokens: list[str]) -> _Section:
+def _parsed_section(tokens: list[str]) -> _FormatSection:
     condition = next(((found[1], float(found[2])) for t in tokens if (found := _CONDITION.fullmatch(t))), None)
     places = [n for n, token in enumerate(tokens) if token.lower() in ("0", "#", "?", "general")]
     # Question marks alone only pad, as they do after the dash that accountants print for nil.
     if all(tokens[n] == "?" for n in places) and "/" not in tokens:
-        return _Section(condition, _printed([t for t in tokens if t != "?"]), "", "", percent=False, divisor=1)
+        return _FormatSection(condition, _literal_text([t for t in tokens if t != "?"]))
     start, end = (places[0], places[-1] + 1) if places else (0, 0)
     start -= tokens[start - 1 : start] == ["."]
-    digits = _printed(tokens[start:end])
+    digits = _literal_text(tokens[start:end])
     commas = len(re.findall(r",(?=,*\.)", digits))
     while tokens[end : end + 1] in ([","], ["."]):
         commas, end = commas + (tokens[end] == ","), end + 1
     digits = re.sub(r",+\.", ".", digits)
-    return _Section(condition, _printed(tokens[:start]), digits, _printed(tokens[end:]), "%" in tokens, 1000**commas)
+    before, after = _literal_text(tokens[:start]), _literal_text(tokens[end:])
+    return _FormatSection(condition, before, digits, after, "%" in tokens, 1000**commas)
 
 
-def _printed(tokens: list[str]) -> str:
+def _literal_text(tokens: list[str]) -> str:
     def text(token: str) -> str:
         if token.startswith("[$"):
             return token[2:-1].partition("-")[0]
@@ -119,8 +119,7 @@ def _digits(size: float, pattern: str) -> str:
 
 
 @lru_cache(1_000)
-def _meaning(before: str, after: str) -> tuple[float, str]:
-    """The sign and unit that these words give the figure between them."""
+def _sign_and_unit(before: str, after: str) -> tuple[float, str]:
     if number := as_number(" ".join(f"{before}1{after}".split()), "."):
         return number
     words = f"{before} {after}"
@@ -128,7 +127,7 @@ def _meaning(before: str, after: str) -> tuple[float, str]:
     return -1 if negative else 1, " ".join(re.sub(r"\(\w\)|[-+()*▲▼△¹²³]", " ", words).split())
 
 
-def _is_code(section: _Section, digits: str) -> bool:
+def _is_code(section: _FormatSection, digits: str) -> bool:
     """Whether the format makes a name of the number, as in 00420, 555-0100, INV-7, FY2025 or 2025E."""
     if re.match(r"0\d", digits) or re.search(r"[^\d.,e+-]|\d-", digits) or re.search(r"\d", section.before):
         return True

@@ -1,4 +1,4 @@
-"""The rows of a table that only add up others, and which a sum would count twice."""
+"""Finds the rows of a table that only add up others, and which a sum would count twice."""
 
 import re
 import statistics
@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from .cells import YEAR, as_number
-from .columns import Column
-from .rows import Row
+from ..cells import YEAR, as_number
+from ..rows import SheetRow
+from .columns import TypedColumn
 
 _TOTAL = re.compile(
     r"(?i)\b(?:sub)?tota+l(?:s|e|es)?\b|\bsum(?:s|a|ma)?\b|summe\b|somme\b|gesamt|^ergebnis$|итого|всего|[合小総总][計计]"
@@ -33,9 +33,10 @@ TOTAL_NAMES = f"{_TOTAL.pattern}|{_STATISTIC.pattern}"
 _MONTH = re.compile(r"(?i)(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?\b")
 _REACH = 60
 _LONG = 2_000
+_Role = Literal["total", "whole", "statistic", "item", ""]
 
 
-class Skipped(NamedTuple):
+class SkippedRows(NamedTuple):
     """A run of ordinary rows, known only by their number and their sum in each column."""
 
     rows: int
@@ -44,12 +45,12 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True)
 class Totals:
-    named: list[Row]
-    """Those that add up, and whose labels say so."""
-    unnamed: list[Row]
-    """Those known by their figures alone."""
-    possible: list[Row]
-    """Those that stay: they are called totals and don't add up, or may add up by chance."""
+    named: Sequence[SheetRow] = ()
+    """Rows that add up others, and whose labels say so."""
+    unnamed: Sequence[SheetRow] = ()
+    """Totals that are known by their figures alone."""
+    possible: Sequence[SheetRow] = ()
+    """Rows that are kept: they are called totals and don't add up, or may add up by chance."""
 
     @property
     def left_out(self) -> set[int]:
@@ -57,66 +58,70 @@ class Totals:
 
 
 @dataclass(eq=False)
-class _Line:
-    row: Row | None
+class _Candidate:
+    """A row that may be a total, or a run of `count` ordinary rows, with its figures by column."""
+
+    row: SheetRow | None
     figures: Mapping[int, float]
     count: int = 1
-    name: Literal["total", "whole", "statistic", "item", ""] = ""
-    """What its labels call it. An item is labelled as the other rows are."""
-    gappy: bool = False
+    role: _Role = ""
+    """What its labels call it. A "whole" has a name such as Group or Net, and an "item" one like the other rows'."""
+    lacks_label: bool = False
     """Whether it lacks a label that most rows have."""
-    twofold: bool = False
+    spans_tables: bool = False
     """Whether it has labels on both sides of a figure, as where two tables touch."""
 
 
-class _Sum(NamedTuple):
-    """Of all the items before some place, by column."""
+class _RunningSum(NamedTuple):
+    """The sums, by column, of all the items before some row."""
 
     rows: int
     all: Mapping[int, float]
     hidden: Mapping[int, float]
 
-    def plus(self, line: _Line) -> "_Sum":
+    def plus(self, line: _Candidate) -> "_RunningSum":
         def added(sums: Mapping[int, float]) -> dict[int, float]:
             return {**sums, **{n: sums.get(n, 0) + value for n, value in line.figures.items()}}
 
         hidden = added(self.hidden) if line.row and line.row.hidden else self.hidden
-        return _Sum(self.rows + line.count, added(self.all), hidden)
+        return _RunningSum(self.rows + line.count, added(self.all), hidden)
 
 
-def totals(rows: Sequence[Row], columns: Sequence[Column], skipped: Mapping[int, Skipped]) -> Totals:
-    """Find the totals among `rows`. `skipped` has the rows that were passed over before each row number."""
-    lines: list[_Line] = list(_lines(rows, columns, skipped))
-    found: list[_Line] = []
+def find_totals(rows: Sequence[SheetRow], columns: Sequence[TypedColumn], skipped: Mapping[int, SkippedRows]) -> Totals:
+    """Return the totals among `rows`. If those are a sample, `skipped` has what lies before each row number."""
+    lines: list[_Candidate] = list(_candidates(rows, columns, skipped))
+    found: list[_Candidate] = []
     # Totals may stand under their rows or over them, and one of each kind may enclose the other.
-    for order in (1, -1, 1) if any(line.name != "item" for line in lines) else ():
+    for order in (1, -1, 1) if any(line.role != "item" for line in lines) else ():
         for tentative in (False, True):
-            gone = _adding_up(lines[::order], tentative, from_top=order < 0)
-            found += gone
-            lines = [line for line in lines if line not in gone]
+            taken = _running_totals(lines[::order], tentative, from_top=order < 0)
+            found += taken
+            lines = [line for line in lines if line not in taken]
             # What a total adds up is no total itself, though it may equal the rest by chance.
-            for line in (line for parts in gone.values() for line in parts if not line.name):
-                line.name = "item"
-    items = [line for line in lines if line.name not in ("total", "statistic") and line.figures]
-    left = [line for line in lines if line.name in ("total", "statistic")]
+            for line in (line for parts in taken.values() for line in parts if not line.role):
+                line.role = "item"
+    items = [line for line in lines if line.role not in ("total", "statistic") and line.figures]
+    left = [line for line in lines if line.role in ("total", "statistic")]
     # Alone, Max is a name.
     if not found and len(left) == 1 and left[0].row and "Max" in left[0].row.cells:
         left.clear()
-    found += [line for line in left[:_REACH] + left[_REACH:][-_REACH:] if _describes(line, items)]
+    found += [line for line in left[:_REACH] + left[_REACH:][-_REACH:] if _summarises(line, items)]
     explained = set(found)
-    possible = [line for line in left if line not in explained and _is_suspect(line, lines)]
+    possible = [line for line in left if line not in explained and _looks_like_total(line, lines)]
     if len(items) > 2 and not found:
         possible += [e for e in (items[0], items[-1]) if _is_precise(e.figures.values()) and _is_sum_of_rest(e, items)]
 
-    def listed(lines: list[_Line]) -> list[Row]:
+    def listed(lines: list[_Candidate]) -> list[SheetRow]:
         return sorted((line.row for line in lines if line.row), key=lambda row: row.number)
 
-    named = [line for line in found if line.name in ("total", "statistic") or line.gappy]
+    named = [line for line in found if line.role in ("total", "statistic") or line.lacks_label]
     return Totals(listed(named), listed([*set(found) - set(named)]), listed(possible))
 
 
-def _lines(rows: Sequence[Row], columns: Sequence[Column], skipped: Mapping[int, Skipped]) -> Iterator[_Line]:
-    figures = {n: found for n, column in enumerate(columns) if (found := _figures(column, n))}
+def _candidates(
+    rows: Sequence[SheetRow], columns: Sequence[TypedColumn], skipped: Mapping[int, SkippedRows]
+) -> Iterator[_Candidate]:
+    figures = {n: found for n, column in enumerate(columns) if (found := _amounts_in(column, n))}
     labels = [n for n in range(len(columns)) if n not in figures]
     usual = [n for n in labels if 2 * columns[n].cells.count("") <= len(rows)]
     counts = Counter(columns[labels[0]].cells[:_LONG] if labels else ())
@@ -129,21 +134,21 @@ def _lines(rows: Sequence[Row], columns: Sequence[Column], skipped: Mapping[int,
             passed += before.rows
         own = {n: value for n, values in figures.items() if (value := values.get(row.cells[n]))}
         words = [cell for n, cell in enumerate(row.cells) if cell and cell not in figures.get(n, ())]
-        gappy = not all(row.cells[n] for n in usual)
-        if len(rows) > _LONG and 5 < index < len(rows) - 6 and not (gappy or _TOTAL.search(" ".join(words))):
+        lacks_label = not all(row.cells[n] for n in usual)
+        if len(rows) > _LONG and 5 < index < len(rows) - 6 and not (lacks_label or _TOTAL.search(" ".join(words))):
             run.update(own)
             passed += 1
             continue
         if passed:
-            yield _Line(None, run, passed, "item")
+            yield _Candidate(None, run, passed, "item")
             run, passed = Counter[int](), 0
-        like_others = not gappy and (len(usual) > 2 or not usual or counts[row.cells[labels[0]]] > 1)
+        like_others = not lacks_label and (len(usual) > 2 or not usual or counts[row.cells[labels[0]]] > 1)
         in_series = bool(series) and _series(row.cells[labels[0]]) == series
-        twofold = bool(own) and {n < min(own) for n in labels if row.cells[n]} == {True, False}
-        yield _Line(row, own, 1, _name(words, like_others or in_series), gappy, twofold)
+        spans_tables = bool(own) and {n < min(own) for n in labels if row.cells[n]} == {True, False}
+        yield _Candidate(row, own, 1, _role(words, like_others or in_series), lacks_label, spans_tables)
 
 
-def _figures(column: Column, position: int) -> dict[str, float]:
+def _amounts_in(column: TypedColumn, position: int) -> dict[str, float]:
     """The value of each cell, if the column holds amounts rather than labels, years or serial numbers."""
     if column.kind in ("int", "number") and column.meanings is not None:
         found = {cell: float(value) for cell, value in column.meanings.items()}
@@ -157,7 +162,7 @@ def _figures(column: Column, position: int) -> dict[str, float]:
     return {} if years or counter or column.is_code else found
 
 
-def _name(words: list[str], like_others: bool) -> Literal["total", "whole", "statistic", "item", ""]:
+def _role(words: list[str], like_others: bool) -> _Role:
     short = [word for word in words if len(word) < 60]
     if any(map(_TOTAL.search, short)):
         return "total"
@@ -173,42 +178,42 @@ def _series(label: str) -> str:
     return "month" if _MONTH.match(label) else re.sub(r"\d+", "9", label) if re.search(r"\d", label) else ""
 
 
-def _adding_up(lines: list[_Line], tentative: bool, from_top: bool) -> dict[_Line, list[_Line]]:
+def _running_totals(lines: list[_Candidate], tentative: bool, from_top: bool) -> dict[_Candidate, list[_Candidate]]:
     """The lines that add up those before them, each with the lines since the last such.
 
     A `tentative` pass takes any that does, and stands only if that leaves every item under one of several subtotals.
     """
-    found: dict[_Line, list[_Line]] = {}
-    parts: list[_Line] = []
-    sums = [_Sum(0, {}, {})]
+    found: dict[_Candidate, list[_Candidate]] = {}
+    parts: list[_Candidate] = []
+    sums = [_RunningSum(0, {}, {})]
     breaks = [sums[0]]
-    last = next((line for line in reversed(lines) if line.figures and line.name != "statistic"), None)
+    last = next((line for line in reversed(lines) if line.figures and line.role != "statistic"), None)
     proven = 0
     for line in lines:
         now = sums[-1]
-        if line.figures and line.name not in ("item", "statistic"):
-            starts = [breaks[0], *breaks[1:][-_REACH:], *(sums[-_REACH:] if line.name == "total" else ())]
+        if line.figures and line.role not in ("item", "statistic"):
+            starts = [breaks[0], *breaks[1:][-_REACH:], *(sums[-_REACH:] if line.role == "total" else ())]
             counts = [now.rows - start.rows for start in starts if _adds_up(line, start, now)]
-            if counts and _convinces(line, max(counts), now.rows, line is last, tentative, bool(proven)):
+            if counts and _is_beyond_chance(line, max(counts), now.rows, line is last, tentative, bool(proven)):
                 found[line], parts = parts[-max(counts) :], []
                 breaks.append(now)
                 proven += max(counts) > 1
                 continue
-        if line.figures and line.name != "statistic":
+        if line.figures and line.role != "statistic":
             sums.append(now := now.plus(line))
             parts.append(line)
-        if not line.figures or line.name == "total" or (line.row and line.row.gap and from_top):
+        if not line.figures or line.role == "total" or (line.row and line.row.gap and from_top):
             breaks.append(now)
         elif line.row and line.row.gap:
             breaks.append(sums[-2] if len(sums) > 1 else now)
     # A heading, a blank row or only other totals follow the last one found.
-    closed = bool(found) and (breaks[-1] is breaks[-2] or all(line.name in ("total", "whole") for line in parts))
+    closed = bool(found) and (breaks[-1] is breaks[-2] or all(line.role in ("total", "whole") for line in parts))
     if tentative:
-        return found if closed and proven > 1 and any(line.name or _is_large(line) for line in found) else {}
+        return found if closed and proven > 1 and any(line.role or _is_large(line) for line in found) else {}
     return found if closed or not from_top else {}
 
 
-def _adds_up(line: _Line, start: _Sum, end: _Sum) -> bool:
+def _adds_up(line: _Candidate, start: _RunningSum, end: _RunningSum) -> bool:
     """A spreadsheet's own subtotals leave out hidden rows, and its sums don't."""
     if not (count := end.rows - start.rows):
         return False
@@ -217,46 +222,47 @@ def _adds_up(line: _Line, start: _Sum, end: _Sum) -> bool:
     return _agrees(line, sums, count) or (bool(visible) and _agrees(line, sums | visible, count))
 
 
-def _agrees(line: _Line, expected: Mapping[int, float], count: int) -> bool:
+def _agrees(line: _Candidate, expected: Mapping[int, float], count: int) -> bool:
     """Whether enough of the line's figures are as expected. Its rates and prices won't be."""
 
     def close(stated: float, wanted: float) -> bool:
         slack = abs(stated) * 1e-9
-        if line.name in ("total", "whole", "statistic"):
+        if line.role in ("total", "whole", "statistic"):
             # Each figure may have been rounded.
             step = 10.0 ** -len(f"{stated:.12g}".partition(".")[2])
             slack += min(step * count / 2, abs(stated) / 100)
         return abs(stated - wanted) <= slack
 
-    hits = [value for n, value in line.figures.items() if close(value, expected.get(n, 0))]
-    if not hits or count == 1 or line.twofold:
-        return 0 < len(hits) == len(line.figures)
-    if line.name == "total":
-        return 3 * len(hits) >= len(line.figures)
+    matches = [value for n, value in line.figures.items() if close(value, expected.get(n, 0))]
+    if not matches or count == 1 or line.spans_tables:
+        return 0 < len(matches) == len(line.figures)
+    if line.role == "total":
+        return 3 * len(matches) >= len(line.figures)
     # With no label to go by, a figure that is no sum counts against the row, unless it is a fraction.
-    misses = [value for value in line.figures.values() if value not in hits and abs(value) >= 1]
-    marked = line.name in ("whole", "statistic") or line.gappy or _is_precise(hits)
-    return len(misses) <= (len(hits) if marked else len(hits) - 1)
+    misses = [value for value in line.figures.values() if value not in matches and abs(value) >= 1]
+    marked = line.role in ("whole", "statistic") or line.lacks_label or _is_precise(matches)
+    return len(misses) <= (len(matches) if marked else len(matches) - 1)
 
 
-def _convinces(line: _Line, count: int, of_all: int, last: bool, tentative: bool, among_totals: bool) -> bool:
+def _is_beyond_chance(
+    line: _Candidate, count: int, of_all: int, last: bool, tentative: bool, among_totals: bool
+) -> bool:
     """Whether adding up `count` rows is more than chance. 100, 200 and 300 are often just three rows."""
     if count == 1:
-        return line.name == "total" and (line.gappy or among_totals or (last and of_all == 1) or tentative)
-    if line.name in ("total", "whole") or tentative:
+        return line.role == "total" and (line.lacks_label or among_totals or (last and of_all == 1) or tentative)
+    if line.role in ("total", "whole") or tentative:
         return True
     closes = last and count == of_all
-    if line.gappy:
+    if line.lacks_label:
         return closes or count > 2 or _is_precise(line.figures.values())
     if among_totals and closes:
         return True
-    return closes and (
-        (count > 2 and _is_large(line)) or (_is_precise(line.figures.values()) and len(line.figures) > 1)
-    )
+    precise = _is_precise(line.figures.values()) and len(line.figures) > 1
+    return closes and (precise or (count > 2 and _is_large(line)))
 
 
-def _is_large(line: _Line) -> bool:
-    """Small counts add up by chance too often."""
+def _is_large(line: _Candidate) -> bool:
+    """Whether its figures are large enough to trust. Small counts add up by chance too often."""
     return max(map(abs, line.figures.values())) >= 20
 
 
@@ -265,17 +271,17 @@ def _is_precise(figures: Iterable[float]) -> bool:
     return any(len(f"{abs(value):.12g}".replace(".", "").strip("0")) > 2 for value in figures)
 
 
-def _is_sum_of_rest(line: _Line, items: list[_Line]) -> bool:
+def _is_sum_of_rest(line: _Candidate, items: list[_Candidate]) -> bool:
     rest = {n: sum(item.figures.get(n, 0) for item in items) - value for n, value in line.figures.items()}
     return _agrees(line, rest, len(items) - 1)
 
 
-def _describes(line: _Line, items: list[_Line]) -> bool:
+def _summarises(line: _Candidate, items: list[_Candidate]) -> bool:
     """Whether the line is a statistic of the items, or a total of those that share its labels, wherever they stand."""
     if not line.row:
         return False
     labels = [cell for n, cell in enumerate(line.row.cells) if cell and n not in line.figures and cell != "0"]
-    if line.name == "statistic":
+    if line.role == "statistic":
         function = next(f for words, f in _STATISTICS.items() if re.search(rf"(?i)\b(?:{words})\b", " ".join(labels)))
         count = sum(item.count for item in items)
         series = {n: [item.figures[n] for item in items if n in item.figures] for n in line.figures}
@@ -288,10 +294,10 @@ def _describes(line: _Line, items: list[_Line]) -> bool:
     return count > 1 and _agrees(line, {n: sum(item.figures.get(n, 0) for item in group) for n in line.figures}, count)
 
 
-def _is_suspect(line: _Line, lines: list[_Line]) -> bool:
+def _looks_like_total(line: _Candidate, lines: list[_Candidate]) -> bool:
     """Whether a row that doesn't add up still looks like a total."""
     words = [cell for cell in line.row.cells if cell] if line.row else [""]
-    if line.name == "statistic":
+    if line.role == "statistic":
         return len(words[0]) > 4 and line in lines[-3:]
     plain = any(re.fullmatch(r"(?i)(?:grand |sub-?)?totals?:?", word) for word in words)
     return bool(line.figures) and (plain or bool(_TOTAL.search(words[0])))

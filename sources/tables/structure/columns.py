@@ -1,21 +1,23 @@
-"""A typed column, and the rival ways of reading its cells."""
+"""A typed column, its name in SQL, and the rival ways of reading its cells."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
-from .cells import Stored, shown
+from ..cells import StoredNumber, shown
 
 T = TypeVar("T")
 Kind = Literal["text", "int", "number", "date", "timestamp", "boolean"]
 
 FEW = 8
+"""A text column with no more values than this has them listed."""
 
 
 @dataclass(frozen=True)
-class Column:
+class TypedColumn:
     name: str
     cells: list[str]
     kind: Kind = "text"
@@ -41,15 +43,15 @@ class Column:
         """The column's values, a null being blank."""
         return [*map(shown, self.cells)] if self.meanings is None else [self.meanings.get(c, "") for c in self.cells]
 
-    def doubted(self, doubt: str) -> "Column":
-        return replace(self, doubts=(*self.doubts, doubt))
+    def with_doubt(self, doubt: str, **changes: bool) -> "TypedColumn":
+        return replace(self, doubts=(*self.doubts, doubt), **changes)
 
     def extent(self) -> str:
         return extent(set(self.values) - {""}, self.kind)
 
 
 def extent(present: set[str], kind: Kind) -> str:
-    """The range of a column's values, or the values themselves if they are few."""
+    """Return the range of a column's values in words, or the values themselves if they are few."""
     if not present:
         return "empty"
     if kind in ("int", "number"):
@@ -62,27 +64,47 @@ def extent(present: set[str], kind: Kind) -> str:
 
 
 @dataclass
-class Readings(Generic[T]):
-    """A column's distinct cells under two rival conventions."""
+class RivalReadings(Generic[T]):
+    """A column's distinct cells as two rival conventions read them: two decimal marks, or two orders of a date."""
 
-    by: dict[str, dict[str, T]] = field(default_factory=dict[str, dict[str, T]])
+    by: dict[str, dict[str, T]]
 
     @classmethod
-    def of(cls, cells: list[str], read: Callable[[str, str], T | None], rivals: Iterable[str]) -> "Readings[T]":
+    def of(cls, cells: list[str], read: Callable[[str, str], T | None], rivals: Iterable[str]) -> "RivalReadings[T]":
         sample = cells[:: max(len(cells) // 200, 1)]
         likely = sum(any(read(cell, rival) for rival in rivals) for cell in sample) >= len(sample) / 10
         return cls({r: {c: value for c in cells if (value := read(c, r))} if likely else {} for r in rivals})
 
     def proven(self) -> str | None:
-        """The convention that reads more cells than the other."""
+        """Return the convention that reads more cells than the other, if one does."""
         (one, first), (other, second) = self.by.items()
         return None if len(first) == len(second) else one if len(first) > len(second) else other
 
     def disputed(self) -> str | None:
-        """A cell that means different things under the two."""
+        """Return a cell that means different things under the two, if there is one."""
         first, second = self.by.values()
         return next((cell for cell, value in first.items() if second.get(cell, value) != value), None)
 
     def contradictory(self) -> bool:
+        """Whether each convention reads some cell that the other can't."""
         first, second = (cells.keys() for cells in self.by.values())
-        return bool(first - second) and any(not isinstance(cell, Stored) for cell in second - first)
+        return bool(first - second) and any(not isinstance(cell, StoredNumber) for cell in second - first)
+
+
+def identifier(text: str, prefix: str) -> str:
+    """Return `text` as a name that SQL and Python take without quotes, after `prefix` if it starts with a digit."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("%", " pct ").replace("#", " no ")
+    name = "".join(c if f"_{c}".isidentifier() else " " for c in text).replace("_", " ")
+    name = "_".join(name.split())[:60]
+    return name if name.isidentifier() else f"{prefix}_{name}".rstrip("_")
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Return the names, with _2, _3 and so on after those that repeat."""
+    taken: dict[str, None] = {}
+    for name in names:
+        free, count = name, 1
+        while free in taken:
+            free = f"{name}_{(count := count + 1)}"
+        taken[free] = None
+    return list(taken)

@@ -1,4 +1,4 @@
-"""The sheets of an OpenDocument workbook, with their formats and fonts.
+"""Reads the sheets of an OpenDocument workbook, with their formats and fonts.
 
 The libraries for this format either drop styles or spell out every repeated blank cell, so its XML is read here.
 """
@@ -11,15 +11,15 @@ from datetime import datetime, timedelta
 from importlib import import_module
 from typing import Any
 
-from .cells import CURRENCY
-from .rows import check_cells
-from .worksheet import Run, Worksheet
+from ..cells import CURRENCY
+from ..rows import check_cells
+from .builder import SheetBuilder, TextRun
 
 _etree: Any = import_module("lxml.etree")
 _DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
 
 
-def read_ods(package: zipfile.ZipFile) -> list[Worksheet]:
+def read_ods(package: zipfile.ZipFile) -> list[SheetBuilder]:
     parser = _etree.XMLParser(resolve_entities=False, no_network=True)
     names = [name for name in ("styles.xml", "content.xml") if name in package.namelist()]
     parts = [_etree.parse(package.open(name), parser) for name in names]
@@ -32,7 +32,7 @@ def _name(element: Any) -> str:
 
 
 def _attributes(element: Any) -> dict[str, str]:
-    """By their names without namespaces, the first of a name winning."""
+    """Return an element's attributes by their names without namespaces. Of two with one name, the first counts."""
     return {key.rpartition("}")[2]: value for key, value in reversed(element.items())}
 
 
@@ -58,20 +58,19 @@ class _Styles:
         """A number style as Excel writes it."""
         cases = [_attributes(case) for case in style.iterfind("{*}map")]
         sections = [
-            f"[{case['condition'].removeprefix('value()')}]{_section(self._elements[case['apply-style-name']])}"
+            f"[{case['condition'].removeprefix('value()')}]{_format_code(self._elements[case['apply-style-name']])}"
             for case in cases
         ]
-        return ";".join([*sections, _section(style)])
+        return ";".join([*sections, _format_code(style)])
 
 
-def _section(style: Any) -> str:
+def _format_code(style: Any) -> str:
     code = ""
     for part in style:
         given, text = _attributes(part), part.text or ""
         if _name(part) == "number" and "decimal-places" in given:
-            decimals = ("0" * int(given.get("min-decimal-places", given["decimal-places"]))).ljust(
-                int(given["decimal-places"]), "#"
-            )
+            most = int(given["decimal-places"])
+            decimals = ("0" * int(given.get("min-decimal-places", most))).ljust(most, "#")
             places = list(("0" * int(given.get("min-integer-digits", 1))).rjust(1, "#"))
             for inner in sorted(part, key=lambda inner: -int(_attributes(inner)["position"])):
                 places.insert(max(len(places) - int(_attributes(inner)["position"]), 0), f'"{inner.text}"')
@@ -85,9 +84,9 @@ def _section(style: Any) -> str:
     return code
 
 
-def _sheet(table: Any, styles: _Styles) -> Worksheet:
+def _sheet(table: Any, styles: _Styles) -> SheetBuilder:
     given = _attributes(table)
-    sheet = Worksheet(given["name"], hidden=styles.properties(given.get("style-name", "")).get("display") == "false")
+    sheet = SheetBuilder(given["name"], hidden=styles.properties(given.get("style-name", "")).get("display") == "false")
     column_styles: list[str] = []
     for column in map(_attributes, table.iter("{*}table-column")):
         start = len(column_styles)
@@ -117,7 +116,7 @@ def _sheet(table: Any, styles: _Styles) -> Worksheet:
     return sheet
 
 
-def _put(sheet: Worksheet, rows: range, column: int, cell: Any, style: dict[str, str], styles: _Styles) -> None:
+def _put(sheet: SheetBuilder, rows: range, column: int, cell: Any, style: dict[str, str], styles: _Styles) -> None:
     own = _attributes(cell)
     kind, value = own.get("value-type"), _value(own)
     unstyled = {"percentage": "General%", "currency": f'"{own.get("currency", "")} "General'}.get(kind or "", "")
@@ -128,7 +127,7 @@ def _put(sheet: Worksheet, rows: range, column: int, cell: Any, style: dict[str,
         code = code.replace("¤", sign[0] if sign else own.get("currency", "¤"))
     for row in rows:
         if value is None:
-            paragraphs = ([*_runs(p, style, styles), Run(" ")] for p in cell.iterfind("{*}p"))
+            paragraphs = ([*_runs(p, style, styles), TextRun(" ")] for p in cell.iterfind("{*}p"))
             sheet.put_runs(row, column, [run for runs in paragraphs for run in runs][:-1])
         else:
             sheet.put(row, column, value, unstyled if code == "General" else code, _is_struck(style))
@@ -149,14 +148,14 @@ def _value(cell: dict[str, str]) -> object:
             return cell.get("string-value") or None
 
 
-def _runs(element: Any, style: dict[str, str], styles: _Styles) -> Iterator[Run]:
+def _runs(element: Any, style: dict[str, str], styles: _Styles) -> Iterator[TextRun]:
     own = styles.properties(_attributes(element).get("style-name", ""))
     style = {key: value for key, value in style.items() if not (_is_struck(own) and "line-through" in key)} | own
     font = _is_struck(style), bool(re.match(r"super|[1-9]", style.get("text-position", "")))
-    yield Run(" " if _name(element) in ("s", "tab", "line-break") else element.text or "", *font)
+    yield TextRun(" " if _name(element) in ("s", "tab", "line-break") else element.text or "", *font)
     for child in element:
         yield from _runs(child, style, styles)
-        yield Run(child.tail or "", *font)
+        yield TextRun(child.tail or "", *font)
 
 
 def _is_struck(style: dict[str, str]) -> bool:

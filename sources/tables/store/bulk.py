@@ -1,4 +1,4 @@
-"""A large delimited file as Parquet. The usual rules read a sample of its rows, and DuckDB applies them to the rest.
+"""Stores a large delimited file as Parquet. The usual rules read a sample of its rows, and DuckDB converts the rest.
 
 A clean file takes one pass. In any other, the sample has a row for every way in which a cell is spelled.
 """
@@ -13,19 +13,19 @@ from typing import Any
 
 import duckdb
 
-from ...config.settings import Settings
-from ...schema.errors import InputError
-from ..text import decode
-from .bulk_sql import UNTIDY, profiled, shape, usual, write_parquet
-from .cells import MISSING
-from .columns import Column
-from .delimited import OPENING_SIZE, delimiter_of, read_opening, whole_records
+from ....config.settings import Settings
+from ....schema.errors import InputError
+from ...text import decode
+from ..cells import MISSING
+from ..files.delimited import OPENING_SIZE, delimiter_of, read_opening, whole_records
+from ..rows import SourceSheet, rows_of, tidy
+from ..structure.blocks import Block, blocks
+from ..structure.columns import TypedColumn
+from ..structure.totals import TOTAL_NAMES, SkippedRows, Totals, find_totals
+from ..structure.typed import finished_table, read_columns, with_unread
+from .bulk_sql import UNTIDY, parquet_profile, plain_cast, spelling_key, write_parquet
 from .engine import SEPARATOR, TYPES, connect, literal
-from .layout import Block, blocks
-from .profile import Profile, table_profile
-from .rows import Grid, rows_of, tidy
-from .totals import TOTAL_NAMES, Skipped, Totals, totals
-from .typed import free_name, read_columns, table_doubts, table_notes, with_unread
+from .profile import TableProfile
 
 _OPENING = 250
 _SHAPES = 100
@@ -35,20 +35,20 @@ _ODD_TEXT = literal(f"{UNTIDY}|{TOTAL_NAMES}")
 _UNREAD = "\x1e"
 
 
-def read_bulk(data: bytes, settings: Settings, folder: Path) -> list[Profile]:
-    """Write the file's tables to the files 0, 1 and so on in `folder`, as fields v0, v1 and so on."""
+def read_bulk(data: bytes, settings: Settings, folder: Path) -> list[TableProfile]:
+    """Write the file's tables to 0, 1 and so on in `folder`, and return their profiles. Raises `InputError`."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        source = _Source(decode(data, settings), Path(scratch))
+        source = _CsvCopy(decode(data, settings), Path(scratch))
         memory = min(max(3 * len(data) // 10**6, 200), settings.compute_memory_mb)
         try:
             with connect(memory, threads=2, scratch=scratch) as db:
-                return _tables(db, source, settings, folder)
+                return _convert(db, source, settings, folder)
         except duckdb.Error as error:
             raise InputError(f"DuckDB couldn't read it ({str(error).splitlines()[0][:200]})") from None
 
 
-class _Source:
-    """The file as DuckDB reads it: text fields c0, c1 and so on, with one to spare."""
+class _CsvCopy:
+    """The file as DuckDB reads it: text fields c0, c1 and so on, and one more than its first rows have."""
 
     def __init__(self, text: str, folder: Path) -> None:
         text = text.removeprefix("\ufeff")
@@ -65,7 +65,7 @@ class _Source:
         self.quoted = '"' in text
         # DuckDB passes over a quotation mark that is never closed, and takes one after two spaces for text.
         if self.quoted and (text.count('"') % 2 or '  "' in text):
-            self.mend()
+            self.rewrite()
 
     def sql(self, skip: int = 0) -> str:
         fields = ", ".join(f"c{n}: 'VARCHAR'" for n in range(self.width))
@@ -75,45 +75,45 @@ class _Source:
             f"null_padding = true, buffer_size = 8000000, parallel = {not self.quoted})"
         )
 
-    def mend(self) -> None:
+    def rewrite(self) -> None:
         """Write it again with regular quotation marks, and allow for its longest row."""
-        delimiter, mended = self.opening.delimiter, self.path.with_stem(f"{self.path.stem}-mended")
-        with self.path.open(encoding="utf-8") as lines, mended.open("w", encoding="utf-8", newline="") as file:
+        delimiter, rewritten = self.opening.delimiter, self.path.with_stem(f"{self.path.stem}-mended")
+        with self.path.open(encoding="utf-8") as lines, rewritten.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
             for record in whole_records(lines, delimiter):
                 while record and not record[-1]:
                     record.pop()
                 self.width = max(self.width, len(record))
                 writer.writerow(record or [" "])
-        self.path = mended
+        self.path = rewritten
 
 
-def _tables(db: Any, source: _Source, settings: Settings, folder: Path) -> list[Profile]:
+def _convert(db: Any, source: _CsvCopy, settings: Settings, folder: Path) -> list[TableProfile]:
     try:
-        if profile := _if_clean(db, source, settings, folder / "0"):
+        if profile := _convert_if_clean(db, source, settings, folder / "0"):
             return [profile]
         db.execute(f"CREATE TABLE raw AS FROM {source.sql()}")
     except duckdb.InvalidInputException:
-        source.mend()
+        source.rewrite()
         db.execute(f"CREATE TABLE raw AS FROM {source.sql()}")
-    if not (grid := _sample(db, source)).rows:
+    if not (sheet := _sample(db, source)).rows:
         raise InputError("it is empty")
-    found = (block for block in blocks(grid.rows) if block.rows)
-    return [_converted(db, grid, block, settings, folder / str(n)) for n, block in enumerate(found)]
+    found = (block for block in blocks(sheet.rows) if block.rows)
+    return [_convert_block(db, sheet, block, settings, folder / str(n)) for n, block in enumerate(found)]
 
 
-def _if_clean(db: Any, source: _Source, settings: Settings, target: Path) -> Profile | None:
-    """The file's one table, if all its rows are as plain as the first ones."""
+def _convert_if_clean(db: Any, source: _CsvCopy, settings: Settings, target: Path) -> TableProfile | None:
+    """Write the file's one table in a single pass. Return None unless all its rows are as plain as the first."""
     if not source.opening.rows or len(found := blocks(source.opening.rows)) > 1 or not (block := found[0]).rows:
         return None
     columns = read_columns(source.opening, block, block.rows, settings)
-    if any(column.doubts or not any(column.cells) for column in columns) or totals(block.rows, columns, {}).left_out:
+    if any(c.doubts or not any(c.cells) for c in columns) or find_totals(block.rows, columns, {}).left_out:
         return None
     fields: list[str] = []
     tests = [f"c{n} IS NULL" for n in range(source.width) if n not in block.columns]
     checks = ["bool_and(plain)"]
     for n, (column, cell) in enumerate(zip(columns, (f"c{n}" for n in block.columns), strict=True)):
-        test, value = usual(column, cell)
+        test, value = plain_cast(column, cell)
         fields.append(f"{value} AS v{n}")
         may_be_blank = bool(n) and (column.read is not None or "" in column.cells)
         if column.read is None:
@@ -128,14 +128,12 @@ def _if_clean(db: Any, source: _Source, settings: Settings, target: Path) -> Pro
     fields.append(f"{' AND '.join(['true', *tests])} AS plain")
     rows = f"SELECT {', '.join(fields)} FROM {source.sql(block.rows[0].number - 1)}"
     write_parquet(db, rows, target, len(fields))
-    stored = f"read_parquet({literal(target)})"
-    if not db.execute(f"SELECT {' AND '.join(checks)} FROM {stored}").fetchone()[0]:
+    if not db.execute(f"SELECT {' AND '.join(checks)} FROM read_parquet({literal(target)})").fetchone()[0]:
         return None
-    doubts = table_doubts(source.opening, block, Totals([], [], []))
-    return table_profile(block, *profiled(db, stored, columns), [], doubts)
+    return parquet_profile(db, target, block, finished_table(source.opening, block, columns, Totals()))
 
 
-def _sample(db: Any, source: _Source) -> Grid:
+def _sample(db: Any, source: _CsvCopy) -> SourceSheet:
     """The first and last rows, those around each new spelling of a cell, and all that may be totals or headers."""
     cells = [f"c{n}" for n in range(source.width)]
 
@@ -143,10 +141,10 @@ def _sample(db: Any, source: _Source) -> Grid:
         return [place for (place,) in db.execute(sql).fetchall()]
 
     (count,) = places("SELECT count(*) FROM raw")
-    novel = [
+    new_spellings = [
         place
         for cell in cells
-        for place in places(f"SELECT min(rowid) FROM raw GROUP BY {shape(cell)} ORDER BY 1 LIMIT {_SHAPES}")
+        for place in places(f"SELECT min(rowid) FROM raw GROUP BY {spelling_key(cell)} ORDER BY 1 LIMIT {_SHAPES}")
     ]
     block = blocks(source.opening.rows)[0] if source.opening.rows else None
     first = f"c{block.columns[0] if block and block.columns else 0}"
@@ -158,56 +156,53 @@ def _sample(db: Any, source: _Source) -> Grid:
     ]
     found = [places(f"SELECT rowid FROM raw WHERE {test} ORDER BY 1 LIMIT {_SUSPECTS}") for test in suspects]
     # Another table's header is new in several columns at once, and is told by the rows around it.
-    starts = [*(place for place, _ in Counter(novel).most_common(_SHAPES)), *found[1][:_SHAPES], *found[2][:_SHAPES]]
-    wanted = {
-        *range(4 * _SHAPES),
-        *novel,
-        *range(max(count - 50, 0), count),
-        *(place for group in found for place in group),
-    }
+    starts = [
+        *(place for place, _ in Counter(new_spellings).most_common(_SHAPES)),
+        *found[1][:_SHAPES],
+        *found[2][:_SHAPES],
+    ]
+    wanted = {*range(4 * _SHAPES), *range(max(count - 50, 0), count)}.union(new_spellings, *found)
     wanted |= {place + step for place in starts for step in range(-3, 6)}
-    records = db.execute(f"SELECT rowid + 1, * FROM raw WHERE rowid IN (FROM {_numbers(wanted)}) ORDER BY 1").fetchall()
+    records = db.execute(
+        f"SELECT rowid + 1, * FROM raw WHERE rowid IN (FROM {_number_table(wanted)}) ORDER BY 1"
+    ).fetchall()
     rows = rows_of((number, [cell or "" for cell in record]) for number, *record in records)
     rows = [row._replace(gap=row.gap and row.number - 2 in wanted) for row in rows]
     unchecked = f"has more than {_SUSPECTS:,} rows that are named like totals, and only the first were checked"
-    return Grid("", rows, source.opening.delimiter, doubts=(unchecked,) if len(found[0]) == _SUSPECTS else ())
+    return SourceSheet("", rows, source.opening.delimiter, doubts=(unchecked,) if len(found[0]) == _SUSPECTS else ())
 
 
-def _converted(db: Any, grid: Grid, block: Block, settings: Settings, target: Path) -> Profile:
+def _convert_block(db: Any, sheet: SourceSheet, block: Block, settings: Settings, target: Path) -> TableProfile:
     """Write the block with all the rows that its sample passed over."""
     sampled = {row.number for row in block.rows}
-    others = {row.number for row in grid.rows if any(map(row.cell, block.columns))} - sampled
-    end = min((number for number in others if number > block.rows[-1].number), default=grid.rows[-1].number + 1)
-    db.execute(f"CREATE OR REPLACE TABLE others AS FROM {_numbers(others)}")
-    columns = read_columns(grid, block, block.rows, settings)
+    others = {row.number for row in sheet.rows if any(map(row.cell, block.columns))} - sampled
+    end = min((number for number in others if number > block.rows[-1].number), default=sheet.rows[-1].number + 1)
+    db.execute(f"CREATE OR REPLACE TABLE others AS FROM {_number_table(others)}")
+    columns = read_columns(sheet, block, block.rows, settings)
     # A fraction may come later than the sample.
     columns = [replace(column, kind="number") if column.kind == "int" else column for column in columns]
     db.execute("DROP TABLE IF EXISTS typed")
     step = _BATCH // len(columns) + 1
     for first in range(block.rows[0].number, end, step):
         _add_typed(db, columns, [f"c{n}" for n in block.columns], first, min(first + step, end))
-    found = totals(block.rows, columns, dict(_skipped(db, columns, sampled)))
-    db.execute(f"DELETE FROM typed WHERE n IN (FROM {_numbers(found.left_out)})")
-    fields: list[str] = []
-    texts: list[str] = []
+    found = find_totals(block.rows, columns, dict(_skipped(db, columns, sampled)))
+    db.execute(f"DELETE FROM typed WHERE n IN (FROM {_number_table(found.left_out)})")
     for n, column in enumerate(tuple(columns)):
         whole = f"bool_and(v{n} = round(v{n}) AND abs(v{n}) < 1e15)" if column.kind == "number" else "false"
         unread = ", ".join(f"{part} FILTER (unread{n})" for part in ("count(*)", f"arg_min(text{n}, n)", "min(n)"))
         is_whole, count, example, row = db.execute(f"SELECT {whole}, {unread} FROM typed").fetchone()
         column = replace(column, kind="int") if is_whole else column
         columns[n] = with_unread(column, count, example, row) if count else column
-        fields.append(f"v{n}::{TYPES[column.kind]} AS v{n}")
-        if columns[n].keeps_text:
-            texts.append(f"text{n} AS v{len(columns)}")
-            columns.append(Column(free_name(f"{column.name}_text", columns), column.cells))
-    write_parquet(db, f"SELECT {', '.join(fields + texts)} FROM typed", target, len(columns))
-    count, profiles = profiled(db, f"read_parquet({literal(target)})", columns)
-    return table_profile(block, count, profiles, table_notes(found), table_doubts(grid, block, found))
+    fields = [f"v{n}::{TYPES[column.kind]}" for n, column in enumerate(columns)]
+    fields += [f"text{n}" for n, column in enumerate(columns) if column.keeps_text]
+    named = ", ".join(f"{field} AS v{n}" for n, field in enumerate(fields))
+    write_parquet(db, f"SELECT {named} FROM typed", target, len(fields))
+    return parquet_profile(db, target, block, finished_table(sheet, block, columns, found))
 
 
-def _add_typed(db: Any, columns: list[Column], cells: list[str], first: int, end: int) -> None:
+def _add_typed(db: Any, columns: list[TypedColumn], cells: list[str], first: int, end: int) -> None:
     """Add a range of rows to the table `typed`. Python reads each distinct cell that a cast can't."""
-    casts = [usual(column, cell) for column, cell in zip(columns, cells, strict=True)]
+    casts = [plain_cast(column, cell) for column, cell in zip(columns, cells, strict=True)]
     fields = ["rowid + 1 AS n"]
     for n, (cell, (test, value)) in enumerate(zip(cells, casts, strict=True)):
         fields += [f"{value} AS v{n}", f"if(NOT {test}, {cell}, NULL) AS odd{n}", f"false AS unread{n}"]
@@ -233,20 +228,20 @@ def _add_typed(db: Any, columns: list[Column], cells: list[str], first: int, end
     db.execute(f"INSERT INTO typed {rows}" if started else f"CREATE TABLE typed AS {rows}")
 
 
-def _meaning(column: Column, cell: str) -> str:
+def _meaning(column: TypedColumn, cell: str) -> str:
     if column.read is None:
         return cell
     value = "" if MISSING.fullmatch(cell) else column.read(cell)
     return _UNREAD if value is None or (column.kind == "date" and len(value) not in (0, 10)) else value
 
 
-def _skipped(db: Any, columns: list[Column], sampled: set[int]) -> Iterator[tuple[int, Skipped]]:
+def _skipped(db: Any, columns: list[TypedColumn], sampled: set[int]) -> Iterator[tuple[int, SkippedRows]]:
     amounts = [n for n, column in enumerate(columns) if column.kind == "number"]
     sums = "".join(f", coalesce(fsum(v{n}), 0)" for n in amounts)
-    joined = f"typed ASOF JOIN {_numbers(sampled)} s ON n <= s.number WHERE n < s.number"
+    joined = f"typed ASOF JOIN {_number_table(sampled)} s ON n <= s.number WHERE n < s.number"
     for number, count, *found in db.execute(f"SELECT s.number, count(*){sums} FROM {joined} GROUP BY 1").fetchall():
-        yield number, Skipped(count, dict(zip(amounts, found, strict=True)))
+        yield number, SkippedRows(count, dict(zip(amounts, found, strict=True)))
 
 
-def _numbers(numbers: set[int]) -> str:
+def _number_table(numbers: set[int]) -> str:
     return f"(SELECT unnest('{sorted(numbers)}'::BIGINT[]) AS number)"

@@ -1,22 +1,24 @@
-"""The SQL with which DuckDB converts the usual cells of a long file, and finds the others."""
+"""The SQL with which DuckDB converts the plainly spelled cells of a large file, and finds the others."""
 
 from pathlib import Path
 from typing import Any
 
-from .columns import FEW, Column, extent
+from ..structure.blocks import Block
+from ..structure.columns import FEW, TypedColumn, extent
+from ..structure.typed import TypedTable
 from .engine import TYPES, literal
-from .profile import ColumnProfile, column_profile
+from .profile import TableProfile, table_profile
 
 UNTIDY = r"^ | $|  |[^ -~\p{L}\p{P}\p{S}]"
 """Matches every cell that `tidy` may change."""
 
 
-def usual(column: Column, cell: str) -> tuple[str, str]:
-    """A test of whether the SQL value `cell` is spelled so plainly that a cast reads it, and that cast."""
+def plain_cast(column: TypedColumn, cell: str) -> tuple[str, str]:
+    """Return SQL that tests whether `cell` is spelled so plainly that a cast reads it, and SQL for that cast."""
     if column.read is None:
         return f"NOT regexp_matches({cell}, {literal(UNTIDY)})", cell
     if column.kind in ("int", "number"):
-        return _usual_number(column, cell)
+        return _plain_number_cast(column, cell)
     if column.kind in ("date", "timestamp"):
         forms = ["____-__-__", "____-__-_____:__:__"] if column.kind == "timestamp" else ["____-__-__"]
         spelled = " OR ".join(f"{cell} LIKE '{form}'" for form in forms)
@@ -27,7 +29,7 @@ def usual(column: Column, cell: str) -> tuple[str, str]:
     return f"{cell} = ''", cell
 
 
-def _usual_number(column: Column, cell: str) -> tuple[str, str]:
+def _plain_number_cast(column: TypedColumn, cell: str) -> tuple[str, str]:
     """Marks between thousands and a currency's sign take time, so they are allowed for only if the sample has them."""
     pattern, digits, sample = r"0|[1-9]\d{0,14}", cell, "".join(column.cells)
     if (group := "," if column.mark == "." else ".") in sample:
@@ -41,8 +43,8 @@ def _usual_number(column: Column, cell: str) -> tuple[str, str]:
     return f"regexp_full_match({cell}, '-?{pattern}')", f"try_cast({digits} AS {TYPES[column.kind]})"
 
 
-def shape(cell: str) -> str:
-    """What is alike in cells that are read alike: their pattern of digits, and whether a date's parts can be months."""
+def spelling_key(cell: str) -> str:
+    """Return SQL that groups cells which are read alike: by their digits' pattern, and which parts can be months."""
     telling = r"^0\d|^(1[3-9]|[23]\d)[-/]|^\d\d?[-/](1[3-9]|[23]\d)"
     start = f"CASE WHEN regexp_matches({cell}, '{telling}') THEN left({cell}, 1) || (substr({cell}, 1, 2) > '12') END"
     return f"translate(left({cell}, 40), '012345678', '999999999'), {start}"
@@ -54,11 +56,12 @@ def write_parquet(db: Any, sql: str, target: Path, width: int) -> None:
     db.execute(f"COPY ({sql}) TO {literal(target)} (FORMAT parquet, {options}, ROW_GROUP_SIZE {500_000 // width + 1})")
 
 
-def profiled(db: Any, source: str, columns: list[Column]) -> tuple[int, list[ColumnProfile]]:
-    """The number of rows in `source`, whose fields are v0, v1 and so on, and what each column holds."""
+def parquet_profile(db: Any, path: Path, block: Block, table: TypedTable) -> TableProfile:
+    """Return the profile of a table whose rows are in a Parquet file, as fields v0, v1 and so on."""
+    source = f"read_parquet({literal(path)})"
     (count,) = db.execute(f"SELECT count(*) FROM {source}").fetchone()
-    found: list[ColumnProfile] = []
-    for n, column in enumerate(columns):
+    contents: list[tuple[str, int]] = []
+    for n, column in enumerate(table.columns):
         ends = "NULL, NULL" if column.kind == "text" else f"min(v{n}), max(v{n})"
         filled, *values = db.execute(f"SELECT count(v{n}), {ends} FROM {source}").fetchone()
         # Text whose first rows have many values has no few to list, unless they are periods.
@@ -66,7 +69,5 @@ def profiled(db: Any, source: str, columns: list[Column]) -> tuple[int, list[Col
             rows = db.execute(f"SELECT DISTINCT v{n} FROM {source} LIMIT {1_000 * FEW}").fetchall()
             values = [value for (value,) in rows]
         present = {f"{v:.15g}" if isinstance(v, float) else str(v) for v in values if v is not None}
-        found.append(
-            column_profile(column, extent(present, column.kind) if present or not filled else "", count - filled)
-        )
-    return count, found
+        contents.append((extent(present, column.kind) if present or not filled else "", count - filled))
+    return table_profile(block, table, count, contents)

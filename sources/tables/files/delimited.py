@@ -1,4 +1,4 @@
-"""Text whose cells are parted by commas, semicolons, tabs or bars."""
+"""Reads text whose cells are separated by commas, semicolons, tabs or bars."""
 
 import csv
 import io
@@ -7,45 +7,41 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from ...schema.errors import InputError
-from .rows import Grid, rows_of
+from ....schema.errors import InputError
+from ..rows import SourceSheet, rows_of
 
 OPENING_SIZE = 1_000_000
 """How much of a long file is enough for its first rows."""
 
 _END = "\ue000"
+"""Added as a last line. A quotation mark that is never closed takes it into its cell."""
 
 
-def read_delimited(text: str) -> Grid:
+def read_delimited(text: str) -> SourceSheet:
+    """Return the text as one sheet. Raises `InputError` if a quotation mark is never closed."""
     delimiter, text = delimiter_of(text)
-    return Grid("", rows_of(enumerate(whole_records(io.StringIO(text, newline=""), delimiter), 1)), delimiter)
+    return SourceSheet("", rows_of(enumerate(whole_records(io.StringIO(text, newline=""), delimiter), 1)), delimiter)
 
 
 def whole_records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    """Each row's cells. A quotation mark that is never closed is an error."""
-    try:
-        for number, record in enumerate(_records(chain(lines, [_END]), delimiter), 1):
-            if record == [_END]:
-                return
-            if record and record[-1].endswith(_END):
-                raise InputError(f"a quotation mark in row {number} is never closed")
-            yield record
-    except csv.Error as error:
-        raise InputError(f"a quotation mark is never closed, or a cell is too long ({error})") from None
+    """Yield each row's cells. Raises `InputError` if a quotation mark is never closed."""
+    for number, record in enumerate(_records(chain(lines, [_END]), delimiter), 1):
+        if record == [_END]:
+            return
+        if record and record[-1].endswith(_END):
+            raise InputError(f"a quotation mark in row {number} is never closed")
+        yield record
 
 
-def read_opening(text: str, count: int) -> Grid:
-    """The first `count` rows of a long text, which may be cut off at the end of any line."""
+def read_opening(text: str, count: int) -> SourceSheet:
+    """Return the first `count` rows of a long text, which may be cut off at the end of any line."""
     delimiter, text = delimiter_of(text)
-    try:
-        *records, _ = islice(_records(io.StringIO(f"{text}\n\n", newline=""), delimiter), count + 1)
-        return Grid("", rows_of(enumerate(records, 1)), delimiter)
-    except csv.Error as error:
-        raise InputError(f"a quotation mark is never closed, or a cell is too long ({error})") from None
+    *records, _ = islice(_records(io.StringIO(f"{text}\n\n", newline=""), delimiter), count + 1)
+    return SourceSheet("", rows_of(enumerate(records, 1)), delimiter)
 
 
 def delimiter_of(text: str) -> tuple[str, str]:
-    """The delimiter, and the text without a line that declares it."""
+    """Return the text's delimiter, and the text without the `sep=` line or code fence that it may have."""
     if text.startswith("```"):
         text = re.sub(r"\A```\w*(\s.*)```\s*\Z", r"\1", text, flags=re.S)
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
@@ -55,7 +51,10 @@ def delimiter_of(text: str) -> tuple[str, str]:
 
 
 def _records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"a quotation mark is never closed, or a cell is too long ({error})") from None
 
 
 def _regularity(text: str, delimiter: str) -> int:

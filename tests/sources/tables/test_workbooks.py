@@ -10,7 +10,7 @@ from vmao import Settings
 from vmao.schema.errors import InputError, ToolError
 from vmao.sources.passage import Unread
 from vmao.sources.tables.cells import as_number, shown
-from vmao.sources.tables.formats import formatted
+from vmao.sources.tables.files.formats import formatted
 from vmao.sources.tables.sheets import read_sheets
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'

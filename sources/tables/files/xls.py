@@ -1,24 +1,24 @@
-"""The sheets of an .xls workbook, with their formats and fonts."""
+"""Reads the sheets of an .xls workbook, with their formats and fonts."""
 
 import io
 from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
-from .worksheet import Run, Worksheet
+from .builder import SheetBuilder, TextRun
 
 xlrd: Any = import_module("xlrd")
 _numbers: Any = import_module("openpyxl.styles.numbers")
 _dates: Any = import_module("openpyxl.utils.datetime")
 
 
-def read_xls(data: bytes) -> list[Worksheet]:
+def read_xls(data: bytes) -> list[SheetBuilder]:
     book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
     return [_sheet(book, source) for source in book.sheets()]
 
 
-def _sheet(book: Any, source: Any) -> Worksheet:
-    sheet = Worksheet(source.name, hidden=bool(source.visibility))
+def _sheet(book: Any, source: Any) -> SheetBuilder:
+    sheet = SheetBuilder(source.name, hidden=bool(source.visibility))
     sheet.hidden_rows = {row + 1 for row, info in source.rowinfo_map.items() if info.hidden}
     sheet.hidden_columns = {column for column, info in source.colinfo_map.items() if info.hidden}
     sheet.merged = [(top + 1, left, bottom, right - 1) for top, bottom, left, right in source.merged_cells]
@@ -30,7 +30,7 @@ def _sheet(book: Any, source: Any) -> Worksheet:
             if changes := source.rich_text_runlist_map.get((row, column)):
                 bounds = pairwise([(0, style.font_index), *changes, (None, None)])
                 parts = [(cell.value[start:end], book.font_list[font]) for (start, font), (end, _) in bounds]
-                sheet.put_runs(row + 1, column, (Run(text, f.struck_out, f.escapement == 1) for text, f in parts))
+                sheet.put_runs(row + 1, column, (TextRun(text, f.struck_out, f.escapement == 1) for text, f in parts))
             else:
                 code = book.format_map[style.format_key].format_str or ""
                 sheet.put(row + 1, column, _value(book, cell, code), code, book.font_list[style.font_index].struck_out)

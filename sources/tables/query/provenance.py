@@ -1,16 +1,16 @@
-"""Where each column of a query's result comes from. A number typed into SQL and echoed back is not evidence."""
+"""Traces where each column of a query's result comes from, since a figure typed into SQL is not evidence."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
-from ...schema.errors import ToolError
+from ....schema.errors import ToolError
 
 Node = dict[str, Any]
 """A part of DuckDB's syntax tree, from `json_serialize_sql`."""
 
-_UNITS = {*range(13), 24, 30, 52, 60, 360, 365, 365.25, 3_600, 86_400, 0.5, *(10.0**n for n in range(-9, 13))}
+_USUAL_CONSTANTS = {*range(13), 24, 30, 52, 60, 360, 365, 365.25, 3_600, 86_400, 0.5, *(10.0**n for n in range(-9, 13))}
 _FIGURE = re.compile(r"(?<![^\W\d])(?<![\d.])\d+(?:[,_]\d{3})*(?:\.\d+)?")
 _PERIOD = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?:-\d\d){0,2}(?:[ T][\d:]{5,8})?(?![\d,.])")
 _TESTS = re.compile(r"!?~~.*|\^@|regexp_(full_)?match(es)?|(list_)?contains|(starts|ends)_with")
@@ -24,21 +24,24 @@ _UNSTABLE = re.compile(r"random|setseed|sleep_ms|.*uuid.*|now|today|(get_)?curre
 
 
 @dataclass(frozen=True)
-class _Origin:
-    kind: Literal["read", "label", "echo"]
+class _Trace:
+    """Where a value in a query comes from."""
+
+    kind: Literal["read", "label", "constant"]
+    """Whether the value depends on a table, is only words that name a row, or is neither."""
     typed: str = ""
     """A figure from the query's own text that flows into the value."""
 
 
-_READ, _LABEL, _ECHO = _Origin("read"), _Origin("label"), _Origin("echo")
-_Columns = list[tuple[str, _Origin]]
+_READ, _LABEL, _CONSTANT = _Trace("read"), _Trace("label"), _Trace("constant")
+_Columns = list[tuple[str, _Trace]]
 
 
 @dataclass(frozen=True)
 class _Relation:
     name: str
     columns: _Columns
-    real: bool
+    has_table_rows: bool
     """Whether its rows are a table's, so that counting them says something."""
 
 
@@ -47,11 +50,14 @@ class _Scope:
     views: Mapping[str, _Relation]
     relations: Sequence[_Relation] = ()
     outer: "_Scope | None" = None
-    aliases: dict[str, _Origin] = field(default_factory=dict[str, _Origin])
+    aliases: dict[str, _Trace] = field(default_factory=dict[str, _Trace])
 
 
 def tables_read(query: Node, tables: Mapping[str, Sequence[str]]) -> tuple[list[str], bool]:
-    """The names of the `tables` that `query` reads, and whether it takes all of a table's columns."""
+    """Return the names of the `tables` that `query` reads, and whether it takes all of a table's columns.
+
+    Raises `ToolError` if it reads none, reads anything else, or would give another result each time.
+    """
     nodes = list(_walk(query))
     views = {entry["key"].lower() for node in nodes for entry in node.get("cte_map", {}).get("map", ())}
     named = [node["table_name"].lower() for node in nodes if node.get("type") == "BASE_TABLE"]
@@ -69,19 +75,19 @@ def tables_read(query: Node, tables: Mapping[str, Sequence[str]]) -> tuple[list[
     return read, any(node.get("class") == "STAR" for node in nodes)
 
 
-def refuse_echoes(query: Node, tables: Mapping[str, Sequence[str]]) -> None:
-    """Raise unless every figure in the result is read from `tables`, or worked out from what is."""
+def check_provenance(query: Node, tables: Mapping[str, Sequence[str]]) -> None:
+    """Raise `ToolError` unless every figure in the result is read from `tables`, or worked out from what is."""
     views = {name: _Relation(name, [(column, _READ) for column in columns], True) for name, columns in tables.items()}
     columns = _query(query, _Scope(views)).columns
-    for number, (name, origin) in enumerate(columns, 1):
-        if origin.typed:
+    for number, (name, trace) in enumerate(columns, 1):
+        if trace.typed:
             raise ToolError(
-                f"Column {name or number} uses {origin.typed}, a figure that you typed, so it isn't evidence. "
+                f"Column {name or number} uses {trace.typed}, a figure that you typed, so it isn't evidence. "
                 "Select the table's own figures, and bring in others with calculate."
             )
-        if origin.kind == "echo":
+        if trace.kind == "constant":
             raise ToolError(f"Column {name or number} doesn't depend on a table, so it isn't evidence. Leave it out.")
-    if all(origin.kind != "read" for _, origin in columns):
+    if all(trace.kind != "read" for _, trace in columns):
         raise ToolError("No column depends on a table, so the result isn't evidence.")
 
 
@@ -102,23 +108,23 @@ def _operands(value: object) -> Iterator[Node]:
             yield from _operands(item)
 
 
-def _typed(origins: Iterable[_Origin]) -> str:
-    return next((origin.typed for origin in origins if origin.typed), "")
+def _first_typed(traces: Iterable[_Trace]) -> str:
+    return next((trace.typed for trace in traces if trace.typed), "")
 
 
-def _either(origins: Sequence[_Origin]) -> _Origin:
-    """The origin of a column whose rows come from several places: the worst of them."""
-    kinds = {origin.kind for origin in origins}
-    return _Origin("echo" if "echo" in kinds else "read" if "read" in kinds else "label", _typed(origins))
+def _weakest(traces: Sequence[_Trace]) -> _Trace:
+    """Return the least trustworthy trace, for a column whose rows come from several places."""
+    kinds = {trace.kind for trace in traces}
+    return _Trace("constant" if "constant" in kinds else "read" if "read" in kinds else "label", _first_typed(traces))
 
 
-def _computed(origins: Sequence[_Origin]) -> _Origin:
-    return _Origin("read" if any(origin.kind == "read" for origin in origins) else "echo", _typed(origins))
+def _computed(traces: Sequence[_Trace]) -> _Trace:
+    return _Trace("read" if any(trace.kind == "read" for trace in traces) else "constant", _first_typed(traces))
 
 
 def _renamed(relation: _Relation, name: str, aliases: Sequence[str]) -> _Relation:
-    columns = [(aliases[n].lower() if n < len(aliases) else c, o) for n, (c, o) in enumerate(relation.columns)]
-    return _Relation(name.lower() or relation.name, columns, relation.real)
+    columns = [(aliases[n].lower() if n < len(aliases) else c, t) for n, (c, t) in enumerate(relation.columns)]
+    return _Relation(name.lower() or relation.name, columns, relation.has_table_rows)
 
 
 def _query(node: Node, outer: _Scope) -> _Relation:
@@ -142,20 +148,21 @@ def _query(node: Node, outer: _Scope) -> _Relation:
             columns += _star(item, scope)
         else:
             name = item.get("alias") or item.get("column_names", [""])[-1]
-            columns.append((name.lower(), _value(item, scope)))
+            columns.append((name.lower(), _expression(item, scope)))
             scope.aliases[name.lower()] = columns[-1][1]
-    return _Relation("", columns, any(relation.real for relation in scope.relations))
+    return _Relation("", columns, any(relation.has_table_rows for relation in scope.relations))
 
 
 def _union(parts: list[_Relation], by_name: bool) -> _Relation:
     columns = [column for part in parts for column in part.columns]
     if by_name:
-        merged = [(name, _either([o for c, o in columns if c == name])) for name in dict(columns)]
+        merged = [(name, _weakest([t for c, t in columns if c == name])) for name in dict(columns)]
     elif len({len(part.columns) for part in parts}) == 1:
-        merged = [(same[0][0], _either([o for _, o in same])) for same in zip(*(p.columns for p in parts), strict=True)]
+        aligned = zip(*(part.columns for part in parts), strict=True)
+        merged = [(same[0][0], _weakest([trace for _, trace in same])) for same in aligned]
     else:
-        merged = [(name, _either([origin for _, origin in columns])) for name, _ in parts[0].columns]
-    return _Relation("", merged, any(part.real for part in parts))
+        merged = [(name, _weakest([trace for _, trace in columns])) for name, _ in parts[0].columns]
+    return _Relation("", merged, any(part.has_table_rows for part in parts))
 
 
 def _from(node: Node, scope: _Scope) -> list[_Relation]:
@@ -170,44 +177,44 @@ def _from(node: Node, scope: _Scope) -> list[_Relation]:
         case "SUBQUERY":
             found = _query(node["subquery"]["node"], scope)
         case "EXPRESSION_LIST":
-            values = enumerate(zip(*node["values"], strict=False))
-            found = _Relation("", [(f"col{n}", _either([_value(v, scope) for v in c])) for n, c in values], False)
+            listed = enumerate(zip(*node["values"], strict=False))
+            found = _Relation("", [(f"col{n}", _weakest([_expression(v, scope) for v in c])) for n, c in listed], False)
         case "TABLE_FUNCTION":
-            found = _Relation("", [("*", _value(node["function"], scope))], False)
+            found = _Relation("", [("*", _expression(node["function"], scope))], False)
         case _:
             # PIVOT, UNPIVOT and SUMMARIZE name their columns only when they run, so each may hold any that went in.
             sources = _from(node["source"], scope) if "source" in node else [_query(node["query"], scope)]
             inner = _Scope(scope.views, sources, scope)
             entries = [e["star_expr"] for p in node.get("pivots", ()) for e in p.get("entries", ()) if "star_expr" in e]
             made = node.get("aggregates", ()) if "unpivot_names" not in node else entries
-            origins = [o for source in sources for _, o in source.columns] + [_value(item, inner) for item in made]
-            found = _Relation("", [("*", _either(origins))], any(source.real for source in sources))
+            traces = [t for source in sources for _, t in source.columns] + [_expression(item, inner) for item in made]
+            found = _Relation("", [("*", _weakest(traces))], any(source.has_table_rows for source in sources))
     return [_renamed(found, node.get("alias", ""), node.get("column_name_alias", ()))]
 
 
 def _star(node: Node, scope: _Scope) -> _Columns:
-    replaced = {entry["key"].lower(): _value(entry["value"], scope) for entry in node.get("replace_list", ())}
+    replaced = {entry["key"].lower(): _expression(entry["value"], scope) for entry in node.get("replace_list", ())}
     renamed = {entry["key"]["column"].lower(): entry["value"].lower() for entry in node.get("rename_list", ())}
     excluded = {name.lower() for name in node.get("exclude_list", ())}
     relations = [r for r in scope.relations if node.get("relation_name", r.name).lower() == r.name]
     columns = [column for relation in relations for column in relation.columns if column[0] not in excluded]
-    unplaced = [(name, origin) for name, origin in replaced.items() if name not in dict(columns)]
-    return [(renamed.get(name, name), replaced.get(name, origin)) for name, origin in columns] + unplaced
+    unplaced = [(name, trace) for name, trace in replaced.items() if name not in dict(columns)]
+    return [(renamed.get(name, name), replaced.get(name, trace)) for name, trace in columns] + unplaced
 
 
-def _column(path: list[str], scope: _Scope | None) -> _Origin:
+def _column(path: list[str], scope: _Scope | None) -> _Trace:
     if scope is None:
-        return _ECHO
+        return _CONSTANT
     named = [relation for relation in scope.relations if relation.name in path[:-1]]
     for wanted in (path[-1], path[0], "*"):
-        found = [origin for relation in named or scope.relations for name, origin in relation.columns if name == wanted]
+        found = [trace for relation in named or scope.relations for name, trace in relation.columns if name == wanted]
         found += [scope.aliases[wanted]] if not found and wanted in scope.aliases else []
         if found and (named or len(path) == 1 or wanted == path[0]):
-            return _either(found)
+            return _weakest(found)
     return _column(path, scope.outer)
 
 
-def _value(node: Node, scope: _Scope, bounds: Sequence[float] = ()) -> _Origin:
+def _expression(node: Node, scope: _Scope, bounds: Sequence[float] = ()) -> _Trace:
     """`bounds` are the numbers in the tests that choose this value, which its label may repeat."""
     name = node.get("function_name", "").lower()
     arguments = list(_operands(node.get("arguments", [])))
@@ -217,53 +224,53 @@ def _value(node: Node, scope: _Scope, bounds: Sequence[float] = ()) -> _Origin:
         case "COLUMN_REF":
             return _column([part.lower() for part in node["column_names"]], scope)
         case "STAR":
-            return _either([origin for _, origin in _star(node, scope)])
+            return _weakest([trace for _, trace in _star(node, scope)])
         case "CAST":
-            return _value(node["child"], scope, bounds)
+            return _expression(node["child"], scope, bounds)
         case "SUBQUERY" if node["subquery_type"] == "SCALAR":
-            return _either([origin for _, origin in _query(node["subquery"]["node"], scope).columns])
+            return _weakest([trace for _, trace in _query(node["subquery"]["node"], scope).columns])
         case "SUBQUERY":
-            return _READ if _query(node["subquery"]["node"], scope).real else _ECHO
+            return _READ if _query(node["subquery"]["node"], scope).has_table_rows else _CONSTANT
         case "CASE":
             checks = node["case_checks"]
             results = [*(check["then_expr"] for check in checks), node["else_expr"]]
-            return _chosen([check["when_expr"] for check in checks], results, scope)
+            return _conditional([check["when_expr"] for check in checks], results, scope)
         case "FUNCTION" | "WINDOW":
             # In WITHIN GROUP (ORDER BY x), x is the value.
             ordered = list(_operands(node.get("order_bys"))) if re.match("percentile|quantile|mode", name) else []
             return _call(name, ordered or arguments, scope)
         case kind:
-            origin = _computed([_value(operand, scope) for operand in _operands(list(node.values()))])
+            trace = _computed([_expression(operand, scope) for operand in _operands(list(node.values()))])
             is_test = kind in ("COMPARISON", "BETWEEN", "CONJUNCTION") or node["type"].startswith("COMPARE")
-            return _Origin(origin.kind) if is_test else origin
+            return _Trace(trace.kind) if is_test else trace
 
 
-def _call(name: str, arguments: list[Node], scope: _Scope) -> _Origin:
+def _call(name: str, arguments: list[Node], scope: _Scope) -> _Trace:
     if _COUNTS.fullmatch(name):
-        return _READ if any(relation.real for relation in scope.relations) else _ECHO
+        return _READ if any(relation.has_table_rows for relation in scope.relations) else _CONSTANT
     if _CALENDAR.fullmatch(name):
         return _LABEL
     if name == "if":
-        return _chosen(arguments[:1], arguments[1:], scope)
-    if name == "*" and 0 in (_literal(argument) for argument in arguments):
-        return _Origin("echo", _typed(_value(argument, scope) for argument in arguments))
+        return _conditional(arguments[:1], arguments[1:], scope)
+    if name == "*" and 0 in (_number_in(argument) for argument in arguments):
+        return _Trace("constant", _first_typed(_expression(argument, scope) for argument in arguments))
     if _TAKES_OPTIONS.fullmatch(name):
         arguments = arguments[:1]
     elif name in ("lag", "lead", "nullif"):
         arguments = arguments[:1] + arguments[2:]
-    origins = [_value(argument, scope) for argument in arguments]
-    if name in _KEEPS_LABELS and set(origins) == {_LABEL}:
+    traces = [_expression(argument, scope) for argument in arguments]
+    if name in _KEEPS_LABELS and set(traces) == {_LABEL}:
         return _LABEL
-    return _Origin(_computed(origins).kind) if _TESTS.fullmatch(name) else _computed(origins)
+    return _Trace(_computed(traces).kind) if _TESTS.fullmatch(name) else _computed(traces)
 
 
-def _chosen(tests: list[Node], results: list[Node], scope: _Scope) -> _Origin:
+def _conditional(tests: list[Node], results: list[Node], scope: _Scope) -> _Trace:
     bounds = [float(n) for node in _walk(tests) if "literal" in node for n in _figures(node["literal"].get("text", ""))]
-    chooser = _computed([_value(test, scope) for test in tests])
-    return _computed([_Origin(chooser.kind), *(_value(result, scope, bounds) for result in results)])
+    chooser = _computed([_expression(test, scope) for test in tests])
+    return _computed([_Trace(chooser.kind), *(_expression(result, scope, bounds) for result in results)])
 
 
-def _literal(node: Node) -> float | None:
+def _number_in(node: Node) -> float | None:
     try:
         return float(node.get("literal", {}).get("text", ""))
     except ValueError:
@@ -274,12 +281,12 @@ def _figures(text: str) -> list[str]:
     return [re.sub("[,_]", "", figure) for figure in _FIGURE.findall(text)]
 
 
-def _constant(literal: Node, bounds: Sequence[float]) -> _Origin:
+def _constant(literal: Node, bounds: Sequence[float]) -> _Trace:
     text = str(literal.get("text", ""))
-    number = _literal({"literal": literal})
+    number = _number_in({"literal": literal})
     if literal["kind"] == "STRING" and (number is None or _PERIOD.fullmatch(text)):
-        loose = [f for f in _figures(_PERIOD.sub("", text)) if all(abs(float(f) - bound) > 1 for bound in bounds)]
-        return _Origin("label", next((figure for figure in loose if float(figure) not in range(13)), ""))
+        unexplained = [f for f in _figures(_PERIOD.sub("", text)) if all(abs(float(f) - bound) > 1 for bound in bounds)]
+        return _Trace("label", next((figure for figure in unexplained if float(figure) not in range(13)), ""))
     if number is None:
-        return _Origin("echo", text) if any(map(str.isdigit, text)) else _LABEL
-    return _Origin("echo", "" if abs(number) in _UNITS else text)
+        return _Trace("constant", text) if any(map(str.isdigit, text)) else _LABEL
+    return _Trace("constant", "" if abs(number) in _USUAL_CONSTANTS else text)
