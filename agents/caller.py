@@ -14,6 +14,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exp
 from ..schema.errors import AccessError, ModelFailure
 from ..schema.record import Json
 from ..schema.usage import Usage
+from ..schema.warning_forms import WarningForm
 from .conversation import Conversation, size_of
 from .failures import CallFailure, Kind, diagnose, failure_in, stop_reason
 from .meter import Meter
@@ -105,7 +106,9 @@ class Caller:
         model.pace.speed_up()
         self._speaker, best = model, self.models[0]
         if model is not best and (fault := dict(self._faults).get(best) or best.pace.throttle):
-            self.meter.warnings.append(fault.explained(f", so {model.name} stood in"))
+            self.meter.warnings.append(
+                WarningForm.MODEL_STOOD_IN.format(cause=fault.headline, model=model.name, remedy=fault.advice)
+            )
         return reply
 
     def _worth_asking(self) -> list[Model]:
@@ -179,7 +182,7 @@ class Caller:
         try:
             self.transcript.add(call | options, conversation, outcome)
         except OSError as error:
-            self.meter.warnings.append(f"The transcript is incomplete, as it couldn't be written: {error.strerror}.")
+            self.meter.warnings.append(WarningForm.TRANSCRIPT_INCOMPLETE.format(cause=error.strerror))
 
     def _usage(self, model: Model, reply: AIMessage, expected: int) -> Usage:
         if used := reply.usage_metadata:

@@ -14,6 +14,7 @@ from ..schema.errors import ModelFailure, ToolError
 from ..schema.record import Json
 from ..schema.submissions import Answer
 from ..schema.usage import Usage
+from ..schema.warning_forms import WarningForm
 from .briefs import worker_prompt
 from .tool_schemas import plain_object
 from .workspace import Workspace
@@ -63,7 +64,7 @@ class Assignment:
             raise ValueError("what was spent can't be negative")
         with self._one_charge:
             if cost_usd is None and meter.allowance.usd is not None:
-                meter.warnings.append(f"The {self._agent} worker reported no cost, so max_cost does not cover it.")
+                meter.warnings.append(WarningForm.WORKER_WITHOUT_COST.format(agent=self._agent))
             meter.usage += Usage(
                 total_tokens=total,
                 output_tokens=output_tokens,
@@ -115,7 +116,7 @@ class Assignment:
             with self._one_call:
                 self._over = True
             if self.tokens_left < 0:
-                meter.warnings.append(f"The {self._agent} worker used more tokens than it was allowed.")
+                meter.warnings.append(WarningForm.WORKER_OVER_BUDGET.format(agent=self._agent))
         if self._answer is None:
             raise ModelFailure(f"the {self._agent} worker made no valid submit_answer call")
         return self._answer

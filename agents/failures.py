@@ -84,10 +84,20 @@ class CallFailure(Exception):
     def __str__(self) -> str:
         return f"{_HAPPENED[self.kind].format(self.model)} ({': '.join(filter(None, (self.code, self.words)))})"
 
-    def explained(self, outcome: str = "") -> str:
-        """Whole sentences: what happened, then `outcome`, then the remedy if one is known."""
-        said = f"{self}{outcome}. {self.remedy}".rstrip(". ") + "."
+    @property
+    def headline(self) -> str:
+        """What happened, to begin a sentence with."""
+        said = str(self)
         return said if said.startswith(self.model) else said[0].upper() + said[1:]
+
+    @property
+    def advice(self) -> str:
+        """The remedy as a sentence to append, or nothing if none is known."""
+        return self.remedy and f" {self.remedy}."
+
+    def explained(self) -> str:
+        """Return what happened and the remedy, in whole sentences."""
+        return f"{self.headline}.{self.advice}"
 
 
 def diagnose(error: Exception, model: str, client: object) -> CallFailure:

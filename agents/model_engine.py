@@ -12,7 +12,7 @@ from typing import TypeVar
 from ..config.models import Role
 from ..config.settings import Settings
 from ..config.terms import terms_in
-from ..grounding.prose import statement_problem
+from ..grounding.prose import check_statement
 from ..prompts import Prompt, render
 from ..schema.errors import ModelFailure, SettingsError
 from ..schema.evidence import Claim, Statement, claims_named
@@ -195,7 +195,10 @@ class ModelEngine:
             s.heading for a in made for s in a.sections
         ]
         prompt = _writer_prompt(state, topics, digest, caveats, attached)
-        return Dialogue(self._caller("worker", meter, state.turn.run_id), prompt, Draft, check, rewrites=1).run()
+        draft = Dialogue(self._caller("worker", meter, state.turn.run_id), prompt, Draft, check, rewrites=1).run()
+        if not draft.summary:
+            raise ModelFailure("it gave no summary")
+        return draft
 
     def _condense(self, state: State, groups: list[list[Topic]], meter: Meter) -> tuple[list[Topic], list[Statement]]:
         """Digest each agent type's claims. The writer gets the digests, and the claims that they cite."""
@@ -212,7 +215,7 @@ class ModelEngine:
         digest: list[Statement] = []
         for batch, draft in zip(parts, self._side_by_side(condense, parts, meter, 0.5), strict=True):
             said = (*draft.summary, *draft.findings) if isinstance(draft, Draft) else ()
-            sound = [s for s in said if not statement_problem(s, state.claims, query=state.turn.query)]
+            sound = [s for s in said if check_statement(s, state.claims, query=state.turn.query).ok]
             cited = {id_ for statement in sound for id_ in statement.claims}
             topics += [
                 (name, [c for c in claims if c.id in cited] or claims[: 1 if sound else None]) for name, claims in batch

@@ -10,7 +10,7 @@ from typing import cast
 
 from ..config.settings import Settings, roster_of
 from ..grounding.calculate.calculations import calculations
-from ..grounding.claims import Ungrounded, as_claim, ground, resolve
+from ..grounding.claims import Ungrounded, ground, resolve
 from ..prompts import escape, evidence_tag
 from ..schema.arguments import parse
 from ..schema.artifacts import Artifacts
@@ -175,8 +175,7 @@ class Workspace:
 
     def ground(self, draft: DraftClaim, query: str) -> Claim | Rejection:
         """The claim if it passes the check. `query` may lend it a name or a period."""
-        if "claim_check" in self.settings.ablate:
-            return as_claim(draft.text, [c for c in draft.citations if c.id in self.shown], self.shown)
+        submitted = {citation.id for citation in draft.citations}
         try:
             draft = draft.but(citations=self.citations(draft.citations, draft.formula))
         except Ungrounded as fault:
@@ -187,8 +186,7 @@ class Workspace:
             return (
                 Rejection(text=draft.text, reason="The verifier has withdrawn this claim.") if is_withdrawn else outcome
             )
-        results = [self.shown[citation.id].text for citation in draft.citations if draft.formula]
-        gives = "; ".join(text for text in results[-len(draft.formula.split(";")) :] if " = " in text)
+        gives = "; ".join(result.quote for result in draft.citations if result.id not in submitted)
         return outcome.but(reason=f"{outcome.reason} The formula gives: {gives}.") if gives else outcome
 
     def citations(self, given: Iterable[Citation], formula: str = "") -> list[Citation]:

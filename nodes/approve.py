@@ -31,7 +31,7 @@ def approve(state: State, run: Run) -> Update:
     }
     while True:
         try:
-            return _apply(interrupt(request), state, run)
+            return {**_apply(interrupt(request), state, run), "replaces": ("tasks",)}
         except InputError as error:
             request = request | {"error": str(error)}
 

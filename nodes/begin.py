@@ -27,8 +27,7 @@ def begin(state: State, run: Run) -> Update:
         warnings.append("The plan was saved for another question, so check that its sub-questions answer this one.")
     if not source_names(run.settings) and not run.settings.agents:
         warnings.append("No sources were given, so only logic and mathematics can be answered: give --docs or --web.")
-    if off := run.settings.ablate:
-        warnings.append(f"This run was made for a study, without: {', '.join(off).replace('_', ' ')}.")
+    warnings += run.warnings
     run.emit(Began(run_id=run.id, kind=turn.kind, query=query, budget=Budget(run.settings, Usage()).total))
     reused, evidence = (
         still_sound(Report.model_validate(state.report), run.toolbox.library) if state.report else ([], {})
@@ -45,4 +44,5 @@ def begin(state: State, run: Run) -> Update:
         "rounds": [],
         "stop_reason": None,
         "usage": Usage(),
+        "replaces": ("tasks", "evidence", "usage", "warnings"),
     }

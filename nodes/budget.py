@@ -3,23 +3,33 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import NamedTuple
 
 from ..config.settings import Settings
 from ..schema.task import Task
 from ..schema.usage import FREE, Allowance, Usage
 
-WRITING, VERIFYING, REPAIR = 0.18, 0.12, 0.20
-"""Shares of the limit that are held back from workers."""
+REPAIR = 0.20
+"""The share of the limit that the first round leaves for repairs."""
 AMPLE = 500_000
 """Writing and verifying need no more of a larger limit than of this one."""
+
+
+class Reserves(NamedTuple):
+    """The shares of the limit that are held back from workers."""
+
+    writing: float = 0.18
+    verifying: float = 0.12
+
+
+USUAL_RESERVES, NO_RESERVES = Reserves(), Reserves(0, 0)
 
 
 @dataclass(frozen=True)
 class Budget:
     settings: Settings
     spent: Usage
-    holds_back: bool = True
-    """Whether shares are held back for writing and verifying. Tasks that code plans say what their reviews need."""
+    reserves: Reserves = USUAL_RESERVES
 
     @property
     def total(self) -> Allowance:
@@ -31,11 +41,11 @@ class Budget:
 
     @property
     def for_verifying(self) -> Allowance:
-        return self.for_writing - self._held(0 if "writer" in self.settings.ablate else WRITING)
+        return self.for_writing - self._held(self.reserves.writing)
 
     @property
     def for_work(self) -> Allowance:
-        return self.for_verifying - self._held(0 if "verifier" in self.settings.ablate else VERIFYING)
+        return self.for_verifying - self._held(self.reserves.verifying)
 
     def shares(self, unfinished: int, least: Allowance, *, first_round: bool) -> tuple[int, Allowance]:
         """How many of the unfinished sub-questions can be funded, and with how much each."""
@@ -72,7 +82,6 @@ class Budget:
         )
 
     def _held(self, share: float) -> Allowance:
-        share *= self.holds_back
         ample = AMPLE * max(1, self.settings.max_sub_questions // 20)
         return (self.total * share).but(tokens=int(min(self.total.tokens, ample) * share))
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 
-from ..config.settings import Settings
 from ..report.phrases import phrases
 from ..schema.evidence import ID, Statement
 from ..schema.state import State
@@ -23,9 +22,8 @@ def definitions(terms: Mapping[str, str]) -> list[str]:
     return [f"“{term}” is taken to mean: {meaning.rstrip('.')}." for term, meaning in terms.items()]
 
 
-def gaps(state: State, redact: Redact, settings: Settings) -> list[str]:
-    # Where the verifier is off by choice, one warning says so for all.
-    sound = ("complete", "unverified") if "verifier" in settings.ablate else ("complete",)
+def gaps(state: State, redact: Redact, *, expects_verdicts: bool) -> list[str]:
+    sound = ("complete",) if expects_verdicts else ("complete", "unverified")
     words = phrases(state.turn.language)
     found = [redact(gap) for gap in state.turn.gaps if gap.strip()]
     for task in state.live:

@@ -24,10 +24,10 @@ log = logging.getLogger(__name__)
 def dispatch(state: State, run: Run) -> Update:
     _refuse_unsound(state, run)
     tasks, evidence = dict(state.tasks), dict[str, Evidence]()
-    budget = KINDS[state.turn.kind].budget(run.settings, state.usage)
+    budget = KINDS[state.turn.kind].budget(run, state.usage)
     while True:
-        # Without a verifier nothing is repaired, so there is nothing to wait for.
-        tasks, ready = settle(tasks, may_wait="verifier" not in run.settings.ablate)
+        # Without a review, a dependency that found nothing has no better result to wait for.
+        tasks, ready = settle(tasks, may_wait=run.engine.reviews_meaning)
         if counting := next((task for task in ready if task.for_each_file), None):
             tasks |= _expanded_or_counted(counting, tasks, evidence, state, run)
         elif (wave := _next_wave(ready, tasks, budget, state, run)) is not None:
@@ -92,7 +92,7 @@ def jobs(state: State, run: Run) -> list[Job]:
     asked, limit = sum(not task.needs for task in tasks), run.settings.max_sub_questions
     if asked > limit or len(tasks) - asked > WAVE:
         raise InputError(f"A wave has {len(tasks)} sub-questions, and the limit is {limit if asked else WAVE}.")
-    wave = KINDS[state.turn.kind].budget(run.settings, state.usage).trimmed(state.wave)
+    wave = KINDS[state.turn.kind].budget(run, state.usage).trimmed(state.wave)
     memory = Memory(state) if asked else None
     return [
         Job(

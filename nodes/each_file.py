@@ -14,7 +14,7 @@ from ..grounding.parse.figures import figures
 from ..grounding.parse.units import currencies
 from ..grounding.values import number_text, typed_value, yes_or_no
 from ..schema.errors import InputError
-from ..schema.evidence import Citation, Claim, Evidence, Rejection, lineage
+from ..schema.evidence import Citation, Claim, Evidence, Rejection, Tally, lineage
 from ..schema.grid import NUMERIC, Column, Grid, GridCell, Row
 from ..schema.state import State
 from ..schema.submissions import Verdict
@@ -57,13 +57,12 @@ def counted(task: Task, rows: Sequence[Task], offered: Sequence[str], query: str
         cells = [(row.label, row.cells[number]) for row in grid.rows]
         inputs = tuple(Citation(id=id_) for id_ in dict.fromkeys(id_ for _, cell in cells for id_ in cell.claims))
         is_reviewed = all(known[citation.id].reviewed for citation in inputs)
-        for text in _counts(column, cells, f"{task.question}\n{query}"):
+        for text, tally in _counts(column, cells, f"{task.question}\n{query}"):
             evidence.append(count := Evidence(kind="count", source="the files", text=text, inputs=inputs))
             citations, shown = [Citation(id=count.id, quote=text)], {count.id: count}
             figures = [f.but(status="calculated") for f in check_text(text, citations, shown).figures if not f.is_date]
-            claims.append(
-                as_claim(text, citations, shown).but(sub_question=task.id, figures=figures, reviewed=is_reviewed)
-            )
+            claim = as_claim(text, citations, shown)
+            claims.append(claim.but(sub_question=task.id, figures=figures, reviewed=is_reviewed, tally=tally))
     failed = [row.label for row in grid.rows if any(cell.status == "failed" for cell in row.cells)]
     share = 1 - len(failed) / len(rows)
     confidence = fmean([row.verdict.confidence for row in rows if row.verdict] or [share])
@@ -104,7 +103,7 @@ def grid_of(state: State) -> Grid | None:
     return Grid(columns=columns, rows=tuple(map(joined, rows.values())))
 
 
-def _counts(column: Column, cells: Labelled, asked: str) -> Iterator[str]:
+def _counts(column: Column, cells: Labelled, asked: str) -> Iterator[tuple[str, Tally | None]]:
     """What the column comes to, in sentences. The first accounts for every file."""
     answered = [(label, cell) for label, cell in cells if cell.value is not None]
     groups = defaultdict[str, list[str]](list)
@@ -131,17 +130,20 @@ def _counts(column: Column, cells: Labelled, asked: str) -> Iterator[str]:
         "A doubt is flagged on": [label for label, cell in answered if cell.flags],
     }
     noted = "".join(f" {what} {_few(labels, 3)}." for what, labels in notes.items() if labels)
-    yield f"Of the {len(cells)} files asked “{column.name}”, {'; '.join(parts)}.{noted}"
+    sizes = [*(len(labels) for answer, labels in largest[:GROUPS] if answer != "yes"), whole, len(empty) - whole]
+    yes = len(groups["yes"]) if column.type == "yes/no" or "yes" in groups else None
+    tally = Tally(files=len(cells), yes=yes, others=tuple(filter(None, sizes)))
+    yield f"Of the {len(cells)} files asked “{column.name}”, {'; '.join(parts)}.{noted}", tally
     if column.type in NUMERIC and answered:
         yield from _amounts(column, answered, asked)
 
 
-def _amounts(column: Column, cells: Labelled, asked: str) -> Iterator[str]:
+def _amounts(column: Column, cells: Labelled, asked: str) -> Iterator[tuple[str, Tally | None]]:
     values = {label: cell.value for label, cell in cells if isinstance(cell.value, int | float)}
     ranked = sorted(cells, key=lambda pair: -values[pair[0]])
     about = f"Of the {len(cells)} files that give “{column.name}”"
     if len({currency_of(cell) for _, cell in cells} - {None}) > 1:
-        yield f"{about}, the currencies differ, so they are neither ranked nor added up."
+        yield f"{about}, the currencies differ, so they are neither ranked nor added up.", None
         return
 
     def listed(some: Labelled) -> str:
@@ -149,21 +151,18 @@ def _amounts(column: Column, cells: Labelled, asked: str) -> Iterator[str]:
 
     most = NAMED if len(ranked) <= NAMED else RANKED
     lowest = f" The lowest are, from the lowest: {listed(ranked[: -RANKED - 1 : -1])}." if ranked[most:] else ""
-    yield f"{about}, from the highest: {listed(ranked[:most])}.{lowest}"
+    yield f"{about}, from the highest: {listed(ranked[:most])}.{lowest}", None
     currency = next((cell.currency for _, cell in cells if cell.currency), "")
     for written, bound in dict.fromkeys(_thresholds(column, asked, values.values(), currency)):
         sides = {"above": operator.gt, "exactly at": operator.eq, "below": operator.lt}
         found = {side: [label for label, _ in ranked if is_so(values[label], bound)] for side, is_so in sides.items()}
-        told = (
-            f"{len(x)} are {side} {written}" + f" ({_few(x, 2)})" * bool(x)
-            for side, x in found.items()
-            if x or side != "exactly at"
-        )
-        yield f"{about}, {'; '.join(told)}."
+        found = {side: labels for side, labels in found.items() if labels or side != "exactly at"}
+        told = (f"{len(x)} are {side} {written}" + f" ({_few(x, 2)})" * bool(x) for side, x in found.items())
+        yield f"{about}, {'; '.join(told)}.", Tally(files=len(cells), others=tuple(map(len, found.values())))
     total = sum(values.values())
     mean = f"the mean is {number_text(total / len(values), column.type, currency)}"
     exact = f"{'-' * (total < 0)}{currency}{abs(total):,.{2 * isinstance(total, float)}f}"
-    yield f"{about}, {mean}." if column.type == "percent" else f"{about}, the total is {exact} and {mean}."
+    yield f"{about}, {mean}." if column.type == "percent" else f"{about}, the total is {exact} and {mean}.", None
 
 
 def _thresholds(column: Column, asked: str, values: Collection[float], currency: str) -> Iterator[tuple[str, float]]:

@@ -8,6 +8,7 @@ from ..schema.events import Planned
 from ..schema.state import State, Update
 from ..schema.submissions import Replan
 from ..schema.task import Task, as_tasks, entries
+from ..schema.warning_forms import WarningForm
 from .budget import Budget
 from .run import Run
 from .stopping import UNFINISHED, Progress, stop_reason
@@ -20,7 +21,7 @@ def replan(state: State, run: Run) -> Update:
         unknown = [f"There is no sub-question {r.id} to retry." for r in repairs.retries if r.id not in state.tasks]
         return unknown + plan_problems(whole, sorted(agents), run.settings.max_sub_questions)
 
-    meter = run.start("replan", Budget(run.settings, state.usage).for_work * 0.5)
+    meter = run.start("replan", Budget(run.settings, state.usage, run.reserves).for_work * 0.5)
     progress = Progress([task for task in state.live if not task.needs], state.rounds, affordable=True)
     repairs = Replan()
     if _needs_replanner(progress):
@@ -29,7 +30,7 @@ def replan(state: State, run: Run) -> Update:
                 raise ModelFailure("its repairs were not valid")
             repairs = proposed
         except ModelFailure as failure:
-            meter.warnings.append(f"The replanner failed ({failure}), so unfinished work was only retried.")
+            meter.warnings.append(WarningForm.REPLANNER_FAILED.format(cause=failure))
 
     added = as_tasks(repairs.sub_questions)
     guidance = {retry.id: retry.guidance for retry in repairs.retries}

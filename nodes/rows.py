@@ -5,7 +5,6 @@ from itertools import groupby
 
 from ..agents.meter import Meter
 from ..agents.row_attempt import RowAttempt, documents_of
-from ..agents.workspace import Workspace
 from ..grounding.flags import flagged
 from ..grounding.formulas import name_key, with_formulas
 from ..grounding.prose import redactor
@@ -15,6 +14,7 @@ from ..schema.evidence import ID, Citable
 from ..schema.grid import Column, Grid, GridCell, Row
 from ..schema.rows import RowTask
 from ..schema.task import Job, Status, Task
+from ..schema.warning_forms import WarningForm
 from ..tools import documents
 from .run import Run
 
@@ -34,7 +34,8 @@ def row_task(id_: str, row: RowTask, columns: Sequence[Column], run: Run) -> Tas
     if not row.files:
         row = row.failing(wanted, "Its name matches none of the files. Name a company and period, or a file.")
     elif not row.size:
-        row = row.failing(wanted, " ".join(f"{file.source} can't be read: {file.problem}." for file in row.files))
+        causes = (WarningForm.UNREAD.format(files=file.source, cause=file.problem) for file in row.files)
+        row = row.failing(wanted, " ".join(causes))
     task = Task(id=id_, question=row.label[:2000], agent_type="rag", kind="grid", row=row, needs=run.engine.needs(row))
     return task if row.open else task.but(status="answered" if row.unreviewed else _status(row))
 
@@ -51,7 +52,7 @@ def attempt(
     hashes = {(d.source, d.listed.folder): d.entry.hash for d in own.documents()}
     row = row.but(files=[f.but(hash=hashes.get((f.source, f.folder), f.hash)) for f in row.files])
     tools = [] if row.is_shown_whole else [t for t in documents.tools(run.settings, own) if t.name in TOOLS]
-    work, error = by(Workspace(job, tools, meter, run.settings), row, library, own), ""
+    work, error = by(run.new_workspace(job, tools, meter, run.settings), row, library, own), ""
     try:
         if not hashes:
             raise ModelFailure("its files are no longer there")

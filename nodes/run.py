@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..agents.engine import Engine
 from ..agents.meter import Meter
+from ..agents.workspace import Workspace
 from ..config.settings import Settings
 from ..schema.dag import plan_problems
 from ..schema.events import Event, PhaseStarted
@@ -12,6 +13,8 @@ from ..schema.submissions import Plan
 from ..schema.task import Task
 from ..schema.usage import Allowance, Phase
 from ..tools.toolbox import Toolbox
+from .budget import USUAL_RESERVES, Reserves
+from .draft_check import DraftCheck
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,15 @@ class Run:
     emit: Callable[[Event], None]
     new_meter: Callable[[Phase, Allowance, float], Meter] = Meter
     """A step calls it once. After a resume, the meter starts at what that step had spent."""
+    new_workspace: type[Workspace] = Workspace
+    draft_check: type[DraftCheck] = DraftCheck
+    reserves: Reserves = USUAL_RESERVES
+    warnings: tuple[str, ...] = ()
+    """What its report must say about how it was set up."""
+
+    @property
+    def has_model(self) -> bool:
+        return self.settings.engine == "model"
 
     def start(self, phase: Phase, allowance: Allowance) -> Meter:
         self.emit(PhaseStarted(phase=phase))

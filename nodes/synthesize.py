@@ -13,14 +13,14 @@ from .run import Run
 
 def synthesize(state: State, run: Run) -> Update:
     kind = KINDS[state.turn.kind]
-    meter = run.start("synthesize", kind.budget(run.settings, state.usage).for_writing)
+    meter = run.start("synthesize", kind.budget(run, state.usage).for_writing)
     own = kind.assemble(state, run, meter)
     common = {
         "run_id": run.id,
         "kind": state.turn.kind,
         "query": state.turn.query,
         "engine": run.settings.engine,
-        "checked": "claim_check" not in run.settings.ablate,
+        "checked": run.draft_check.checks_figures,
         "language": state.turn.language,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "stop_reason": state.stop_reason or "no_work",

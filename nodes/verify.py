@@ -27,13 +27,12 @@ log = logging.getLogger(__name__)
 
 def verify(state: State, run: Run) -> Update:
     """While tasks are still pending, it reviews only the rows that are done, and the round stays open."""
-    settings, kind = run.settings, KINDS[state.turn.kind]
-    meter = run.start("verify", kind.budget(settings, state.usage).for_verifying)
+    meter = run.start("verify", KINDS[state.turn.kind].budget(run, state.usage).for_verifying)
     is_last = all(task.status != "pending" for task in state.tasks.values())
     changed = [task for task in state.tasks.values() if _awaits_verdict(task, is_last)]
     judged = Verdicts(verdicts=())
     for part in _parts(changed, state, meter):
-        if any(task.claims for task in part) and "verifier" not in settings.ablate:
+        if any(task.claims for task in part):
             verdicts = run.engine.judge(state, part, meter)
             judged |= verdicts.but(uncovered_aspects=()) if part[0].needs else verdicts
     tasks, withdrawn = _applied(judged, changed, state, run, meter)
@@ -71,7 +70,7 @@ def _applied(
         meter.warnings.append("The verifier doubted a claim and didn't say which, so that result stays unreviewed.")
     tasks = {id_: _contradicted(task, verdicts.get(id_)) for id_, task in state.tasks.items()}
     tasks |= {t.id: _judged(t, None if t.id in unclear else verdicts.get(t.id), run) for t in changed}
-    doubted = {} if "verifier" in run.settings.ablate else _doubted([tasks[task.id] for task in changed], tasks)
+    doubted = _doubted([tasks[task.id] for task in changed], tasks) if run.engine.reviews_meaning else {}
     withdrawn = _withdrawals(judged, doubted, state)
     tasks = {id_: _without(task, withdrawn, run.settings) for id_, task in tasks.items()} if withdrawn else tasks
     touched = {id_: KINDS[t.kind].concluded(t, run) for id_, t in tasks.items() if t is not state.tasks[id_]}
@@ -90,7 +89,7 @@ def _closed_round(
         uncovered_aspects=_uncovered(judged, state),
     )
     rounds, open_rows = [*state.rounds, this], [task for task in tasks.values() if task.is_open]
-    budget = kind.budget(run.settings, state.usage + meter.usage)
+    budget = kind.budget(run, state.usage + meter.usage)
     is_asked = any(not task.needs for task in live)
     affordable = budget.affords_a_round(run.engine.least_task()) if is_asked else funded(open_rows, budget.for_work, 1)
     reason = kind.stop_reason(Progress(live, rounds, bool(affordable), bool(open_rows)), run.settings)

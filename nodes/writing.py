@@ -5,7 +5,6 @@ from functools import reduce
 from ..agents.meter import Meter
 from ..agents.similarity import terms as content_words
 from ..config.terms import terms_in
-from ..grounding.prose import redactor
 from ..schema.artifacts import Artifacts, Chart, Point, Section, statements_in
 from ..schema.errors import ModelFailure
 from ..schema.evidence import Evidence, Statement, behind, lineage
@@ -13,31 +12,32 @@ from ..schema.record import Json
 from ..schema.state import State
 from ..schema.submissions import Draft
 from ..schema.task import PlanEntry, Task
+from ..schema.warning_forms import WarningForm
 from .caveats import Redact, asked, contradictions, definitions, gaps
+from .draft_check import DraftCheck
 from .each_file import grid_of
 from .language import language_warnings
 from .run import Run
-from .vetting import Vetting
 
 _PLAIN_TITLE = "found findings answer result summary"
 
 
 def written(state: State, run: Run, meter: Meter) -> Json:
     """The fields of a question's report."""
-    checking = "claim_check" not in run.settings.ablate
-    held = [state.turn.query, *(claim.text for claim in state.claims.values())]
-    redact = redactor(held, _file_counts(state, run)) if checking else str
-    missing, disputed = gaps(state, redact, run.settings), contradictions(state, redact)
+    check = run.draft_check(state, _file_counts(state, run))
+    redact = check.redact
+    missing = gaps(state, redact, expects_verdicts=run.engine.reviews_meaning)
+    disputed = contradictions(state, redact)
     made = reduce(Artifacts.__or__, (task.artifacts for task in state.tasks.values()), Artifacts())
     draft = Draft(summary=())
     # An earlier query's claims don't answer one for which all the research came to nothing.
     answered = any(task.claims for task in state.planned) or bool(state.reused and not state.tasks)
     if answered:
         caveats = [*missing, *(statement.text for statement in disputed)]
-        draft = _written(state, run, Vetting(state, redact, checking), caveats, made, meter)
+        draft = _written(state, run, check, caveats, made, meter)
         meter.warnings += language_warnings(state.turn, draft)
     if refused := sum(len(task.rejections) for task in state.tasks.values()):
-        meter.warnings.append(f"Claims that failed a check and were left out: {refused}.")
+        meter.warnings.append(WarningForm.CLAIMS_LEFT_OUT.format(count=refused))
 
     charts = [_chart(chart, state, redact) for chart in made.charts if answered and _stands(chart, state)]
     said = [*(statement for statement, _ in statements_in(draft)), *disputed]
@@ -77,29 +77,25 @@ def _file_counts(state: State, run: Run) -> set[int]:
     return {total, *counts, *(total - count for count in counts)}
 
 
-def _written(state: State, run: Run, vetting: Vetting, caveats: list[str], made: Artifacts, meter: Meter) -> Draft:
+def _written(state: State, run: Run, check: DraftCheck, caveats: list[str], made: Artifacts, meter: Meter) -> Draft:
     writing, draft = meter.share(0.75), Draft(summary=())
     try:
-        if "writer" not in run.settings.ablate:
-            draft = run.engine.write(state, caveats, vetting.faults, writing)
-            if not draft.summary:
-                raise ModelFailure("it gave no summary")
+        draft = run.engine.write(state, caveats, check.problems, writing)
     except ModelFailure as failure:
-        writing.warnings.append(f"The writer failed ({failure}), so code assembled this report from the claims.")
+        writing.warnings.append(WarningForm.WRITER_FAILED.format(cause=failure))
     meter.absorb(writing)
     tables = (Artifacts(tables=draft.tables) | made).tables
     draft = draft.but(analysis=draft.analysis + made.sections, tables=tables)
     unsupported: set[Statement] = set()
-    statements = [] if _only_repeats(draft, state) else vetting.for_review(draft)
-    if statements and "verifier" not in run.settings.ablate:
+    if not _only_repeats(draft, state) and (statements := check.statements_to_review(draft)):
         try:
             unsupported = run.engine.review(state, statements, meter)
         except ModelFailure as failure:
             meter.warnings.append(f"The verifier could not review the report's wording: {failure}.")
-    draft, failed = vetting.cleaned(draft, unsupported)
+    draft, failed = check.without_failures(draft, unsupported)
     if failed:
-        meter.warnings.append(f"Statements that failed a check, and gave way to their claims' own words: {failed}.")
-    return draft if draft.summary else _assembled(state, draft, vetting.redact)
+        meter.warnings.append(WarningForm.STATEMENTS_REPLACED.format(count=failed))
+    return draft if draft.summary else _assembled(state, draft, check.redact)
 
 
 def _only_repeats(draft: Draft, state: State) -> bool:

@@ -58,6 +58,15 @@ def derived(evidence: Evidence, **changes: object) -> Evidence:
     return Evidence.model_validate(dict(evidence) | changes | {"id": ""})
 
 
+class Tally(Record):
+    """The sizes of the groups into which code has sorted some files."""
+
+    files: int
+    yes: int | None = None
+    """How many say yes, if the question has such an answer."""
+    others: tuple[int, ...] = ()
+
+
 class Claim(Record):
     id: str
     text: str
@@ -67,6 +76,8 @@ class Claim(Record):
     citations: tuple[Citation, ...] = ()
     figures: tuple[FigureCheck, ...] = ()
     """Code's verdict on each of its numbers."""
+    tally: Tally | None = None
+    """Only a claim in which code counts files has one."""
 
 
 def assertion(claim: Claim) -> str:

@@ -226,3 +226,5 @@ class Update(TypedDict, total=False):
     stop_reason: StopReason | None
     usage: Usage
     warnings: list[str]
+    replaces: tuple[str, ...]
+    """Tasks, evidence, usage and warnings are merged into the state's, unless this names them."""

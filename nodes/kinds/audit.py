@@ -86,7 +86,7 @@ def _parts(tied: Sequence[Tied]) -> Iterator[list[tuple[int, Tied]]]:
 
 def _task(id_: str, part: Sequence[tuple[int, Tied]], known: Citable, run: Run) -> Task:
     """The part as a row, with code's claims. With no model, code's verdicts are final and it has no columns."""
-    waiting = [(number, each) for number, each in part if each.files and run.engine.reviews_meaning]
+    waiting = [(number, each) for number, each in part if each.files and run.has_model]
     columns = [column_for(number, each.figure, each.written) for number, each in waiting]
     files = dict.fromkeys(document for _, each in waiting for document in each.files)
     row = RowTask(

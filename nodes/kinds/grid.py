@@ -57,7 +57,7 @@ def plan(state: State, run: Run) -> Update:
         claims = [record.but(sub_question=id_) for record in records if isinstance(record, Claim)]
         tasks[id_] = rows.row_task(id_, row, asked.columns, run).but(claims=claims)
         kept |= {record.id: record for record in records if isinstance(record, Evidence)}
-    budget = GRID.budget(run.settings, state.usage)
+    budget = GRID.budget(run, state.usage)
     if budget.shortfall(estimate(tasks.values())):
         # Lookup is free, so only what it leaves counts against the budget.
         for task in [task for task in tasks.values() if task.is_open]:
@@ -80,7 +80,7 @@ class _Earlier:
         self._grid = report.grid or Grid(columns=())
         self._rows = {row.label: row for row in self._grid.rows}
         self._known = by_id(report.evidence, report.claims)
-        self._by_model = run.engine.reviews_meaning
+        self._by_model = run.has_model
         self._was_by_model = report.engine != "extractive"
         was = {column.name: column for column in self._grid.columns}
 
@@ -143,8 +143,8 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
     changes = [c for row, now in zip(found, grid.rows, strict=True) for c in _changes(row.before, now, state.citable)]
     terms = terms_in(run.settings.terms, *(text for column in grid.columns for text in (column.name, column.question)))
     gaps, cells = _gaps(found), [cell for row in found for cell in row.cells.values()]
-    unreviewed = sum(map(_lacks_review, cells)) if run.engine.reviews_meaning else 0
-    if unreviewed and "verifier" not in run.settings.ablate:
+    unreviewed = sum(map(_lacks_review, cells)) if run.has_model else 0
+    if unreviewed:
         meter.warnings.append(f"Cells that a model filled and the verifier has not passed: {unreviewed:,}.")
     is_failed = all(cell.status == "failed" for cell in cells)
     names, sources = [column.name for column in grid.columns], {name for row in grid.rows for name in row.sources}

@@ -11,7 +11,7 @@ from ...schema.rounds import StopReason
 from ...schema.state import State, Turn, Update
 from ...schema.task import Job, Task
 from ...schema.usage import Usage
-from ..budget import Budget
+from ..budget import NO_RESERVES, Budget
 from ..run import Run
 from ..stopping import Progress
 
@@ -34,5 +34,6 @@ class Kind:
     is_written: bool = False
     """Whether a model writes the result, for which a share of the budget is then held back."""
 
-    def budget(self, settings: Settings, spent: Usage) -> Budget:
-        return Budget(settings, spent, holds_back=self.is_written)
+    def budget(self, run: Run, spent: Usage) -> Budget:
+        # Tasks that code plans each say what their review needs, so nothing is held back for them all.
+        return Budget(run.settings, spent, run.reserves if self.is_written else NO_RESERVES)

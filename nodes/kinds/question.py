@@ -4,14 +4,13 @@ from langchain_core.messages import AnyMessage
 
 from ...agents.custom import run_worker
 from ...agents.meter import Meter
-from ...agents.workspace import Workspace
 from ...schema.dag import read_plan
 from ...schema.errors import InputError, ModelFailure, ToolError
 from ...schema.evidence import Citable, lineage
 from ...schema.state import LONGEST_QUERY, Exchange, State, Turn, Update
 from ...schema.submissions import Plan, SubQuestion
 from ...schema.task import Job, Task, as_tasks
-from ..budget import Budget
+from ...schema.warning_forms import WarningForm
 from ..run import Run
 from ..stopping import stop_reason
 from ..writing import written
@@ -54,13 +53,13 @@ def plan(state: State, run: Run) -> Update:
     def check(plan: Plan) -> list[str]:
         return run.problems_in(plan, may_be_empty=bool(state.reused) and plan.reuse != ())
 
-    meter = run.start("plan", Budget(run.settings, state.usage).for_work)
+    meter = run.start("plan", QUESTION.budget(run, state.usage).for_work)
     try:
         chosen = state.turn.given_plan or run.engine.plan(state, check, meter)
         if check(chosen):
             raise ModelFailure("its plans were not valid")
     except ModelFailure as failure:
-        meter.warnings.append(f"The planner failed ({failure}), so the question was researched as one piece.")
+        meter.warnings.append(WarningForm.PLANNER_FAILED.format(cause=failure))
         agent = next(iter(run.toolbox.offered_agents()))
         chosen = Plan(sub_questions=(SubQuestion(id="sq_001", question=state.turn.query[:2000], agent_type=agent),))
     wanted = set(state.claims if chosen.reuse is None else lineage(chosen.reuse, state.citable))
@@ -83,19 +82,16 @@ def plan(state: State, run: Run) -> Update:
 
 
 def attempt(job: Job, run: Run, meter: Meter) -> tuple[Task, Citable]:
-    settings, task = run.settings, job.task
-    if "dependency_context" in settings.ablate:
-        job = job.but(dependencies=())
-    if "memory" in settings.ablate:
-        job = job.but(memory=())
-    workspace = Workspace(job, run.toolbox.tools_for(task.agent_type, widened=task.escalated), meter, settings)
+    task = job.task
+    tools = run.toolbox.tools_for(task.agent_type, widened=task.escalated)
+    workspace = run.new_workspace(job, tools, meter, run.settings)
     meter.warnings += run.toolbox.outages(task.agent_type)
     answer = run_worker if workspace.agent.worker else run.engine.answer
     try:
         gaps = answer(workspace).gaps or workspace.gaps
     except (ModelFailure, ToolError) as failure:
         error = str(failure).rstrip(".")
-        meter.warnings.append(f"An attempt at {task.id} failed: {error}.")
+        meter.warnings.append(WarningForm.ATTEMPT_FAILED.format(task=task.id, cause=error))
         return workspace.task.but(status="answered" if workspace.claims else "failed", error=error), workspace.shown
     return workspace.task.but(status="answered", error="", gaps=gaps), workspace.shown
 

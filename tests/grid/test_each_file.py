@@ -27,6 +27,7 @@ def test_every_file_is_asked_and_a_dependant_gets_codes_count(bedrock, leases, c
     assert "3 say yes (lease_0.txt, lease_3.txt, lease_6.txt)" in count
     assert "4 don't state it" in count
     assert "1 could not be settled (broken.pdf)" in count
+    assert report.claims[0].tally.model_dump() == {"files": 8, "yes": 3, "others": (4,)}
     assert [row.cells[0].status for row in report.grid.rows].count("answered") == 3
     assert [(entry.id, entry.status) for entry in report.plan] == [("sq_001", "partial"), ("sq_002", "complete")]
     assert (len(bedrock.asked("cells")), len(bedrock.asked("answer")), report.summary[0].text) == (7, 1, count)

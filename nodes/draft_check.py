@@ -1,25 +1,37 @@
 """The two checks on a draft: code's, then the verifier's. What fails gives way to its claims' own words."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
 
-from ..grounding.prose import marks_absence, statement_problem
+from ..grounding.prose import check_statement, marks_absence, redactor
 from ..schema.artifacts import Section, Table, labelled, statements_in
 from ..schema.evidence import Statement
 from ..schema.state import State
 from ..schema.submissions import MOST_FINDINGS, Draft
-from .caveats import Redact
 
 
-@dataclass(frozen=True)
-class Vetting:
-    state: State
-    redact: Redact
-    checking: bool
+class DraftCheck:
+    """Checks a draft against a run's accepted claims. A draft may also mention any of the `file_counts`."""
 
-    def faults(self, draft: Draft) -> list[str]:
+    checks_figures = True
+
+    def __init__(self, state: State, file_counts: Collection[int]) -> None:
+        self.state = state
+        self._redact = redactor([state.turn.query, *(claim.text for claim in state.claims.values())], file_counts)
+
+    def redact(self, text: str) -> str:
+        """Return `text` with each figure or source blanked that neither the query nor a claim has."""
+        return self._redact(text)
+
+    def problem_with(self, statement: Statement, label: str) -> str | None:
+        """Return why a statement doesn't follow from the claims that it cites, or None if code finds no reason."""
+        check = check_statement(statement, self.state.claims, query=self.state.turn.query, label=label)
+        return None if check.ok else check.reason
+
+    def problems(self, draft: Draft) -> list[str]:
         """What goes back to the writer."""
-        found = [f'"{s.text[:100]}": {fault}' for s, label in _parts(draft) if (fault := self.fault(s, label))]
+        found = [
+            f'"{s.text[:100]}": {problem}' for s, label in _statements(draft) if (problem := self._problem(s, label))
+        ]
         titles = [
             draft.title,
             *(s.heading for s in draft.analysis),
@@ -28,23 +40,23 @@ class Vetting:
         found += [
             f'"{title}" holds a figure or source that no claim has.' for title in titles if self.redact(title) != title
         ]
-        found += [f'Each row of "{t.title}" needs {len(t.columns)} cells.' for t in draft.tables if not _square(t)]
+        found += [
+            f'Each row of "{t.title}" needs {len(t.columns)} cells.' for t in draft.tables if not _is_rectangular(t)
+        ]
         found += [] if draft.summary else ["The summary is empty."]
         return found and [*found, "Submit the whole report again, with these mended or left out."]
 
-    def fault(self, statement: Statement, label: str | None = None) -> str | None:
+    def _problem(self, statement: Statement, label: str | None = None) -> str | None:
         """`label` is None for prose, and a cell's row and column for a cell."""
         if label is not None and not statement.claims:
             # A row's label, or a cell that only marks an absence.
             plain = self.redact(statement.text) == statement.text and (not label or marks_absence(statement.text))
             return None if plain else "It cites no claim."
-        if not self.checking:
-            return None if set(statement.claims) <= self.state.claims.keys() else "It cites an unknown claim."
-        return statement_problem(statement, self.state.claims, query=self.state.turn.query, label=label or "")
+        return self.problem_with(statement, label or "")
 
-    def for_review(self, draft: Draft) -> list[Statement]:
+    def statements_to_review(self, draft: Draft) -> list[Statement]:
         """The statements that pass code's check, each cell with its row and column."""
-        sound = [(s, label) for s, label in _parts(draft) if s.claims and not self.fault(s, label)]
+        sound = [(s, label) for s, label in _statements(draft) if s.claims and not self._problem(s, label)]
         shown = (_as_judgement(s) if s is draft.answer else _in_context(s, label, draft) for s, label in sound)
         statements = list(dict.fromkeys(shown))
         return statements and [*statements, *self._headings(draft).values()]
@@ -54,7 +66,7 @@ class Vetting:
         covered = [
             *((section.heading, section.statements) for section in draft.analysis),
             *((table.title, [cell for row in table.rows for cell in row]) for table in draft.tables),
-            (draft.title, [statement for statement, _ in _parts(draft)]),
+            (draft.title, [statement for statement, _ in _statements(draft)]),
         ]
         return {
             text: Statement(
@@ -65,11 +77,11 @@ class Vetting:
             if text
         }
 
-    def cleaned(self, draft: Draft, unsupported: set[Statement]) -> tuple[Draft, int]:
+    def without_failures(self, draft: Draft, unsupported: set[Statement]) -> tuple[Draft, int]:
         """The draft without its failed statements, and how many those were."""
 
         def fails(statement: Statement, label: str | None = None) -> bool:
-            return bool(self.fault(statement, label)) or _in_context(statement, label, draft) in unsupported
+            return bool(self._problem(statement, label)) or _in_context(statement, label, draft) in unsupported
 
         overstated = {text for text, statement in self._headings(draft).items() if statement in unsupported}
 
@@ -77,9 +89,9 @@ class Vetting:
             return "" if text in overstated else self.redact(text)
 
         answer = draft.answer
-        dropped = bool(answer and (self.fault(answer) or _as_judgement(answer) in unsupported))
+        dropped = bool(answer and (self._problem(answer) or _as_judgement(answer) in unsupported))
         draft = draft.but(answer=None)
-        told = {id_ for s, label in _parts(draft) if label is None and not fails(s) for id_ in s.claims}
+        told = {id_ for s, label in _statements(draft) if label is None and not fails(s) for id_ in s.claims}
 
         def prose(statements: Iterable[Statement], told: set[str] = told) -> tuple[Statement, ...]:
             kept: list[Statement] = []
@@ -97,7 +109,11 @@ class Vetting:
         summary, findings = prose(draft.summary, set()), prose(draft.findings)
         sections = [Section(heading=heading(s.heading), statements=prose(s.statements)) for s in draft.analysis]
         sections.append(Section(heading="", statements=findings[MOST_FINDINGS:]))
-        tables = [self._table(table, fails).but(title=heading(table.title)) for table in draft.tables if _square(table)]
+        tables = [
+            self._checked_table(table, fails).but(title=heading(table.title))
+            for table in draft.tables
+            if _is_rectangular(table)
+        ]
         clean = Draft(
             title=draft.title if heading(draft.title) == draft.title else "",
             answer=None if dropped else answer,
@@ -107,9 +123,9 @@ class Vetting:
             conclusions=prose(draft.conclusions),
             tables=tuple(table for table in tables if table.rows),
         )
-        return clean, dropped + sum(fails(*part) for part in _parts(draft))
+        return clean, dropped + sum(fails(*part) for part in _statements(draft))
 
-    def _table(self, table: Table, fails: Callable[[Statement, str], bool]) -> Table:
+    def _checked_table(self, table: Table, fails: Callable[[Statement, str], bool]) -> Table:
         rows = [
             tuple(Statement(text="") if fails(cell, label) else cell for cell, label in labelled(table, row))
             for row in table.rows
@@ -120,12 +136,12 @@ class Vetting:
         )
 
 
-def _square(table: Table) -> bool:
+def _is_rectangular(table: Table) -> bool:
     return bool(table.columns) and all(len(row) == len(table.columns) for row in table.rows)
 
 
-def _parts(draft: Draft) -> list[tuple[Statement, str | None]]:
-    return statements_in(draft.but(tables=tuple(filter(_square, draft.tables))))
+def _statements(draft: Draft) -> list[tuple[Statement, str | None]]:
+    return statements_in(draft.but(tables=tuple(filter(_is_rectangular, draft.tables))))
 
 
 def _as_judgement(answer: Statement) -> Statement:
