@@ -27,7 +27,7 @@ WHOLE, PROSE, HEAD, AROUND = 2_500, 1_500, 500, 800
 
 
 def worker_prompt(workspace: Workspace) -> Prompt:
-    """The brief, with the first lookups or search already run: a simple question then needs one call."""
+    """Return a worker's prompt. Its first lookups or search are run here, so a simple question needs one call."""
     job, task = workspace.job, workspace.job.task
     asked = bool(figures(job.query))
     terms = terms_in(workspace.settings.terms, job.query, task.question)
@@ -68,6 +68,7 @@ def _looked_up(workspace: Workspace) -> list[str]:
 
 
 def verifier_prompt(state: State, tasks: Sequence[Task], settings: Settings) -> Prompt:
+    """Return the verifier's prompt for `tasks`, with other results' claims to check them against."""
     judged = {task.id for task in tasks}
     others = [(t.question, t.claims) for t in state.planned if t.id not in judged]
     others += [(REUSED, tuple(state.reused))] if state.reused else []
@@ -81,7 +82,7 @@ def verifier_prompt(state: State, tasks: Sequence[Task], settings: Settings) -> 
         assumptions=state.turn.assumptions,
         terms=terms_in(settings.terms, state.turn.query, *(task.question for task in tasks)),
         tasks=tasks,
-        evidence=surroundings(fresh, state),
+        evidence=evidence_excerpts(fresh, state),
         others=[(question, [claim for claim in claims if claim.id in kept]) for question, claims in others],
         uncovered=last.uncovered_aspects if last else (),
         just_split=[t.question for t in state.tasks.values() if t.status == "split" and last and t.id in last.scores],
@@ -99,13 +100,13 @@ def _background(fresh: Sequence[Claim], others: Sequence[Claim], state: State) -
     return kept
 
 
-def surroundings(claims: Iterable[Claim], state: State) -> list[tuple[Evidence, str]]:
-    """Each piece of evidence behind `claims`, once, with the text that is needed to read its quotes."""
+def evidence_excerpts(claims: Iterable[Claim], state: State) -> list[tuple[Evidence, str]]:
+    """Return each piece of evidence behind `claims`, once, with the text that is needed to read its quotes."""
     return [(evidence, excerpt(evidence, quotes)) for evidence, quotes in quoted_evidence(claims, state)]
 
 
 def quoted_evidence(claims: Iterable[Claim], state: State) -> list[tuple[Evidence, list[str]]]:
-    """Each piece of evidence behind `claims`, once, with what is quoted from it."""
+    """Return each piece of evidence behind `claims`, once, with what is quoted from it."""
     quotes: dict[str, list[str]] = defaultdict(list)
     citations = [citation for claim in claims for citation in claim.citations]
     for citation in citations:
@@ -116,7 +117,7 @@ def quoted_evidence(claims: Iterable[Claim], state: State) -> list[tuple[Evidenc
 
 
 def excerpt(evidence: Evidence, quotes: list[str]) -> str:
-    """A long text cut to what bears on its quotes. A table that is quoted keeps its columns' heads."""
+    """Return the parts of a long text that bear on its quotes. A quoted table keeps its column headers."""
     text = evidence.text
     spans = [(text.find(quote), text.find(quote) + len(quote)) for quote in quotes]
     quoted = {cell.position[0] for cell in evidence.cells if any(low <= cell.span[0] < high for low, high in spans)}

@@ -45,16 +45,16 @@ class Conversation:
         return sum(isinstance(message, AIMessage) for message in self.messages)
 
     def calibrate(self, counted: int, expected: int) -> None:
-        """Learn from a provider that counted more than was expected."""
+        """Raise later estimates if the provider `counted` more input tokens than were `expected`."""
         self._correction *= max(1.0, counted / expected)
 
     def in_view(self) -> set[str]:
-        """Ids of the evidence that the model can still read whole."""
+        """Return the ids of the evidence that the model can still read whole."""
         texts = (m.text for m in self.messages if not isinstance(m, AIMessage))
         return {tag["id"] for text in texts for tag in _EVIDENCE.finditer(text) if not tag["part"]}
 
     def drop_thinking(self) -> bool:
-        """Keep only the text and tool calls of each reply. False if there was no thinking."""
+        """Keep only the text and tool calls of each reply. Returns False if there was no thinking."""
         thought = {n: m for n, m in enumerate(self.messages) if isinstance(m, AIMessage) and _has_thinking(m)}
         for n, m in thought.items():
             self.messages[n] = AIMessage(m.text, tool_calls=m.tool_calls, invalid_tool_calls=m.invalid_tool_calls)
@@ -63,13 +63,13 @@ class Conversation:
         return bool(thought)
 
     def cap_results(self, most: int) -> None:
-        """Past `most` tokens of results, drop those already read down to half of it, so that it is seldom needed."""
+        """If tool results pass `most` tokens, drop the oldest that were read until half of that is left."""
         if self._results_size() > most:
             while self._results_size() > most // 2 and self._drop_oldest_result():
                 pass
 
     def shrink(self) -> bool:
-        """Drop the thinking, else the oldest result that was read, else halve the rest. False if nothing can go."""
+        """Drop the thinking, or else the oldest result, or else halve the longest. Returns False if nothing can go."""
         if self.drop_thinking() or self._drop_oldest_result():
             return True
         places = [1, *(n for n, message in enumerate(self.messages) if isinstance(message, ToolMessage))]
@@ -96,7 +96,10 @@ class Conversation:
 
 
 def images_apart(messages: Sequence[BaseMessage], *, shown: bool) -> list[BaseMessage]:
-    """The messages with no image inside a tool's result, which many providers refuse. If `shown`, they follow it."""
+    """Return the messages with no image inside a tool's result, which many providers refuse.
+
+    If `shown`, the images follow the results in a message of their own.
+    """
     sent: list[BaseMessage] = []
     for _, group in groupby(messages, type):
         images: list[str | Json] = []
@@ -112,7 +115,7 @@ def images_apart(messages: Sequence[BaseMessage], *, shown: bool) -> list[BaseMe
 
 
 def size_of(messages: Iterable[BaseMessage]) -> int:
-    """A cautious estimate of the tokens that these messages take as input."""
+    """Return a cautious estimate of the tokens that these messages take as input."""
     size = 0
     for message in messages:
         size += estimate_tokens(message.text) + len(_images(message)) * _IMAGE_TOKENS
@@ -124,7 +127,7 @@ def size_of(messages: Iterable[BaseMessage]) -> int:
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side: prose takes about four bytes a token, and figures far fewer."""
+    """Return a high estimate of a text's tokens. Prose takes about four bytes a token, and figures far fewer."""
     data = text.encode(errors="replace")
     digits = len(data) - len(data.translate(None, b"0123456789"))
     return (len(data) + digits) // 3

@@ -94,9 +94,9 @@ class Assignment:
 
     def _submit(self, arguments: Json) -> str:
         self._answer = parse(Answer, arguments)
-        faults = self._workspace.submit(self._answer)
-        self.submitted = not faults
-        return "\n".join(faults) or "Accepted."
+        problems = self._workspace.submit(self._answer)
+        self.submitted = not problems
+        return "\n".join(problems) or "Accepted."
 
     def _carry_out(self, worker: Callable[["Assignment"], object]) -> Answer:
         def work() -> None:
@@ -123,6 +123,6 @@ class Assignment:
 
 
 def run_worker(workspace: Workspace) -> Answer:
-    """Hand the job to the agent's own `worker`, and wait no longer than the deadline."""
+    """Have the agent's own `worker` answer. Raises `ModelFailure` if it fails, is late or submits nothing."""
     assert workspace.agent.worker, "only for an agent that has one"
     return Assignment(workspace)._carry_out(workspace.agent.worker)  # pyright: ignore[reportPrivateUsage]

@@ -1,4 +1,4 @@
-"""The tool loop: talk to a model until it makes a sound call to the phase's `submit_*` tool."""
+"""The tool loop: talk to a model until it makes a valid call to the phase's `submit_*` tool."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -32,22 +32,28 @@ TURN = 3_000
 
 @dataclass
 class Dialogue(Generic[S]):
+    """One conversation that ends in a submission of the type `submit`. With a `workspace`, the model has tools."""
+
     caller: Caller
     prompt: Prompt
     submit: type[S]
     check: Callable[[S], Sequence[str]] = lambda submission: ()
-    """Names a submission's faults, which go back to the model."""
+    """Returns a submission's problems, which go back to the model."""
     workspace: Workspace | None = None
     repairs: int = 2
+    """How many times a reply may be sent back."""
     rewrites: int = 2
-    """How many of the repairs may go to faults that `check` found."""
+    """How many of the repairs may go to problems that `check` found."""
     was_shortened: bool = field(default=False, init=False)
     """Whether the brief's evidence had to be cut for the model to take it."""
     _last: S | None = field(default=None, init=False)
-    _closing: bool = field(default=False, init=False)
+    _must_submit: bool = field(default=False, init=False)
 
     def run(self) -> S:
-        """The first sound submission, or else the last that parsed: the caller drops what is still wrong."""
+        """Return the first submission that passes `check`, or else the last that parsed.
+
+        The caller must drop what is still wrong with it. Raises `ModelFailure` if none parsed.
+        """
         try:
             return self.until_sound()
         except ModelFailure:
@@ -56,7 +62,7 @@ class Dialogue(Generic[S]):
             return self._last
 
     def until_sound(self) -> S:
-        """The first sound submission. Raises `ModelFailure` if there is none."""
+        """Return the first submission that passes `check`. Raises `ModelFailure` if there is none."""
         conversation = Conversation(self.prompt, self._tools())
         while self.repairs >= 0 and self.rewrites >= 0:
             if sound := self._respond(self._ask(conversation), conversation):
@@ -75,36 +81,40 @@ class Dialogue(Generic[S]):
         caller, most = self.caller, None
         if self.workspace:
             conversation.cap_results(ALL_RESULTS)
-            if not self._closing and self._at_a_limit(self.workspace, conversation):
+            if not self._must_submit and self._at_a_limit(self.workspace, conversation):
                 logger.info("%s is at a limit, and is asked to submit", self.workspace.job.task.id)
-                self._closing = True
+                self._must_submit = True
                 conversation.messages.append(HumanMessage(self._submit_now))
-            most = None if self._closing else self._spare(conversation) // 2
+            most = None if self._must_submit else self._output_left(conversation) // 2
         if caller.room(conversation.tokens) < caller.models[0].reply_room:
             conversation.drop_thinking()
         while self.workspace and caller.room(conversation.tokens) < 2 * LEAST_OUTPUT and conversation.shrink():
             pass
         # A cache write costs extra, so it is asked for only where a later call may read it, or this one can.
-        cache = bool(self.workspace) and (not self._closing or conversation.turns > 0)
+        cache = bool(self.workspace) and (not self._must_submit or conversation.turns > 0)
         words = ""
         for _ in range(4):
             try:
                 return caller.call(conversation, most=most, cache=cache)
             except ContextOverflowError as error:
                 words = quotable(str(error))
-                if not self._shrunk_to_fit(conversation):
+                if not self._shrink_to_fit(conversation):
                     break
         raise ModelFailure(f"the input was too long for the model ({words})")
 
-    def _spare(self, conversation: Conversation) -> int:
-        """The output that is left if the next call and a last one to submit both read the conversation."""
+    def _output_left(self, conversation: Conversation) -> int:
+        """Return the output tokens that are left if the next call and a last one both read the conversation."""
         return self.caller.room(2 * conversation.tokens + TURN)
 
     def _at_a_limit(self, workspace: Workspace, conversation: Conversation) -> bool:
         meter, two_replies = self.caller.meter, 2 * self.caller.models[0].reply_room
-        return self._spare(conversation) < two_replies or workspace.spent or meter.seconds_left < meter.seconds / 5
+        return (
+            self._output_left(conversation) < two_replies
+            or workspace.is_at_call_limit
+            or meter.seconds_left < meter.seconds / 5
+        )
 
-    def _shrunk_to_fit(self, conversation: Conversation) -> bool:
+    def _shrink_to_fit(self, conversation: Conversation) -> bool:
         size, brief = conversation.tokens, conversation.messages[1]
         while conversation.tokens > size * 0.7 and conversation.shrink():
             pass
@@ -122,25 +132,25 @@ class Dialogue(Generic[S]):
 
     def _respond(self, reply: AIMessage, conversation: Conversation) -> S | None:
         """Answer each of the reply's calls, or return its submission if that is sound."""
-        fault = ""
+        problem = ""
         if cut_off(reply):
             self.caller.meter.warnings.append(
                 f"A reply in the {self.caller.meter.phase} phase was cut off at its token limit and not used."
             )
             # It may end in the middle of a thought or a call, which no provider takes back.
-            reply, fault = AIMessage(CUT), "Your reply was cut off at the token limit. Send it again, shorter."
-            self.caller.hurried = True
+            reply, problem = AIMessage(CUT), "Your reply was cut off at the token limit. Send it again, shorter."
+            self.caller.thinks_least = True
         elif reply.invalid_tool_calls:
-            fault = "The arguments were not valid JSON."
+            problem = "The arguments were not valid JSON."
         elif not reply.tool_calls:
             reply = reply if reply.text.strip() else AIMessage("[empty]")
-            fault = f"Prose is not read. Call {self.submit.tool}."
+            problem = f"Prose is not read. Call {self.submit.tool}."
         conversation.messages.append(reply)
-        if fault:
-            logger.info("%s: a reply was sent back: %s", self.caller.meter.phase, fault)
+        if problem:
+            logger.info("%s: a reply was sent back: %s", self.caller.meter.phase, problem)
             self.repairs -= 1
             calls = [*reply.tool_calls, *reply.invalid_tool_calls]
-            conversation.messages += [_error(call["id"], fault) for call in calls] or [HumanMessage(fault)]
+            conversation.messages += [_error(call["id"], problem) for call in calls] or [HumanMessage(problem)]
             return None
         sound, wasted, first = None, False, len(conversation.messages)
         for call in reply.tool_calls:
@@ -148,10 +158,10 @@ class Dialogue(Generic[S]):
                 if call["name"] == self.submit.tool:
                     sound, message = self._accept(call), ToolMessage("Accepted.", tool_call_id=call["id"])
                 else:
-                    message = self._use(call, conversation, size_of(conversation.messages[first:]))
+                    message = self._run_tool(call, conversation, size_of(conversation.messages[first:]))
             except ToolError as error:
                 message = _error(call["id"], str(error))
-                wasted |= call["name"] == self.submit.tool or not (sound or (self.workspace and not self._closing))
+                wasted |= call["name"] == self.submit.tool or not (sound or (self.workspace and not self._must_submit))
             conversation.messages.append(message)
         self.repairs -= wasted
         return None if wasted else sound
@@ -163,19 +173,19 @@ class Dialogue(Generic[S]):
             if self.workspace:
                 self.workspace.salvage(call["args"])
             raise
-        if faults := self.check(self._last):
+        if problems := self.check(self._last):
             self.rewrites -= 1
-            raise ToolError("\n".join(faults))
+            raise ToolError("\n".join(problems))
         return self._last
 
-    def _use(self, call: ToolCall, conversation: Conversation, brought: int) -> ToolMessage:
-        """Run a call, unless the results that its reply has `brought` so far leave no room to read another."""
+    def _run_tool(self, call: ToolCall, conversation: Conversation, tokens_so_far: int) -> ToolMessage:
+        """Run a tool call, unless the results of its reply's earlier calls leave no room to read another."""
         if self.workspace is None:
             raise ToolError(f"There is no tool {call['name']}. Call {self.submit.tool}.")
-        if self._closing:
+        if self._must_submit:
             raise ToolError(self._submit_now)
         room = self.caller.room(conversation.tokens + TURN) - self.caller.models[0].reply_room
-        if brought > ONE_TURNS_RESULTS or (brought and room < 0):
+        if tokens_so_far > ONE_TURNS_RESULTS or (tokens_so_far and room < 0):
             # This gives no advice, because only the next turn knows whether the worker may go on.
             raise ToolError("Not run: this turn has no room for more results.")
         text, image = self.workspace.use(call["name"], call["args"], conversation.in_view())

@@ -9,9 +9,9 @@ from langchain_core.messages import AIMessage
 
 from ..config.redaction import quotable
 
-Kind = Literal["throttled", "passing", "unreachable", "invalid", "exhausted", "denied", "declined", "blocked"]
+FailureKind = Literal["throttled", "passing", "unreachable", "invalid", "exhausted", "denied", "declined", "blocked"]
 
-_HAPPENED: dict[Kind, str] = {
+_HAPPENED: dict[FailureKind, str] = {
     "throttled": "{} was throttled",
     "passing": "{} failed",
     "unreachable": "{} can't be reached",
@@ -36,7 +36,7 @@ _DENIALS = {
     "and that the account has access to it in this region",
     "ResourceNotFoundException": _PICK_MODEL,
 }
-_SHARED_CODES: tuple[tuple[int, str, Kind, str], ...] = (
+_SHARED_CODES: tuple[tuple[int, str, FailureKind, str], ...] = (
     (429, "per day", "exhausted", "Wait for the daily quota to refill, or raise it under Service Quotas"),
     (404, "use case", "denied", "Submit Anthropic's use-case form in the Bedrock console, and allow it 15 minutes"),
     (403, "payment", "denied", "Give the AWS account a payment method that AWS Marketplace accepts"),
@@ -60,7 +60,7 @@ _NO_CREDENTIALS = (
     boto.InvalidEndpointConfigurationError,
 )
 _NO_ACCESS = (chain.ModelAuthenticationError, chain.ModelPermissionDeniedError, chain.ModelNotFoundError)
-_ENDINGS: dict[str, Kind | Literal["cut_off"]] = {
+_ENDINGS: dict[str, FailureKind | Literal["cut_off"]] = {
     "guardrail_intervened": "blocked",
     "content_filter": "declined",
     "refusal": "declined",
@@ -76,7 +76,7 @@ class CallFailure(Exception):
     """One failed call. Its text holds no secret, and is fit for a report."""
 
     model: str
-    kind: Kind
+    kind: FailureKind
     code: str
     words: str
     remedy: str = ""
@@ -101,7 +101,7 @@ class CallFailure(Exception):
 
 
 def diagnose(error: Exception, model: str, client: object) -> CallFailure:
-    """The fault behind a client's exception. Any key that `client` holds is kept out of it."""
+    """Return the failure that a client's exception stands for. Any key that `client` holds is kept out of it."""
     if isinstance(error, boto.ClientError):
         response: Any = vars(error)["response"]
         code, message = response["Error"].get("Code", ""), response["Error"].get("Message", "")
@@ -111,7 +111,7 @@ def diagnose(error: Exception, model: str, client: object) -> CallFailure:
     return CallFailure(model, kind, code, quotable(message, client), remedy)
 
 
-def _from_bedrock(status: int, code: str, message: str) -> tuple[Kind, str]:
+def _from_bedrock(status: int, code: str, message: str) -> tuple[FailureKind, str]:
     for its_status, words, kind, remedy in _SHARED_CODES:
         if status == its_status and words in message.lower():
             return kind, remedy
@@ -120,7 +120,7 @@ def _from_bedrock(status: int, code: str, message: str) -> tuple[Kind, str]:
     return _by_status(status)
 
 
-def _from_client(error: Exception) -> tuple[Kind, str]:
+def _from_client(error: Exception) -> tuple[FailureKind, str]:
     status = getattr(error, "status_code", None)
     if isinstance(error, _NO_CREDENTIALS):
         return "denied", _SIGN_IN
@@ -138,19 +138,19 @@ def _from_client(error: Exception) -> tuple[Kind, str]:
     return "passing" if passing else "invalid", ""
 
 
-def _by_status(status: int) -> tuple[Kind, str]:
+def _by_status(status: int) -> tuple[FailureKind, str]:
     if status == 429:
         return "throttled", _RAISE_QUOTA
     return "passing" if status in (408, 424) or status >= 500 else "invalid", ""
 
 
 def stop_reason(reply: AIMessage) -> str:
-    """Why the reply ended, as its provider puts it."""
+    """Return why the reply ended, as its provider puts it."""
     reasons = (reply.response_metadata.get(key) for key in ("finish_reason", "done_reason", "stop_reason"))
     return str(next(filter(None, reasons), "")).lower()
 
 
-def _ending(reply: AIMessage) -> Kind | Literal["cut_off"] | None:
+def _ending(reply: AIMessage) -> FailureKind | Literal["cut_off"] | None:
     # Not every integration sets LangChain's common name, and that doesn't tell a guardrail from a refusal.
     return _ENDINGS.get(stop_reason(reply)) or _ENDINGS.get(reply.response_metadata.get("normalized_finish_reason", ""))
 
@@ -161,7 +161,7 @@ def cut_off(reply: AIMessage) -> bool:
 
 
 def failure_in(reply: AIMessage, model: str) -> CallFailure | None:
-    """The fault in a reply that came back as a success, as a refusal does."""
+    """Return the failure in a reply that came back as a success, such as a refusal, or None."""
     if (kind := _ending(reply)) is None or kind == "cut_off":
         return None
     details: Any = reply.response_metadata.get("stop_details") or {}

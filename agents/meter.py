@@ -17,7 +17,7 @@ cancelled: contextvars.ContextVar[threading.Event | None] = contextvars.ContextV
 
 
 class Meter:
-    """Each step has its own, so no counter is shared between workers."""
+    """Holds one step to its allowance and deadline. Each step has its own, so workers share no counter."""
 
     def __init__(
         self,
@@ -57,19 +57,20 @@ class Meter:
         return self.deadline - time.monotonic()
 
     def share(self, fraction: float) -> "Meter":
-        """A meter for a part of this step that runs beside others. `absorb` it afterwards."""
+        """Return a meter with a `fraction` of what is left, for a part of this step. `absorb` it afterwards."""
         part = Meter(self.phase, self.left * fraction, self.seconds_left, on_spend=lambda total: self._tell())
         self._parts.add(part)
         return part
 
     def absorb(self, part: "Meter") -> None:
+        """Add a finished part's spending and warnings to this meter's."""
         with self._lock:
             self._parts.discard(part)
             self._usage += part.usage
         self.warnings += part.warnings
 
     def in_time(self, work: Callable[[], T]) -> T:
-        """Do `work`, but wait no longer than the deadline."""
+        """Return the result of `work`. Raises `ModelFailure` if the deadline passes first, or the run is cancelled."""
         future: Future[T] = Future()
 
         def attempt() -> None:

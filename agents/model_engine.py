@@ -1,4 +1,4 @@
-"""Judgement by a model: each phase is one dialogue in one role."""
+"""The engine that uses a language model. Each phase is one dialogue with it."""
 
 import contextvars
 from collections import defaultdict
@@ -23,12 +23,12 @@ from ..schema.task import Task
 from ..schema.usage import Allowance, Needs
 from ..sources.cutting import batches
 from ..tools.toolbox import Toolbox
-from .briefs import REUSED, surroundings, verifier_prompt, worker_prompt
+from .briefs import REUSED, evidence_excerpts, verifier_prompt, worker_prompt
 from .caller import Caller
 from .dialogue import TURN, Dialogue
 from .meter import Meter
 from .models import Model, Models
-from .prices import cost, dearest
+from .prices import cost, highest_cost
 from .row_attempt import PAGES, RowAttempt
 from .row_briefs import row_evidence, row_prompt, rows_verifier_prompt
 from .transcript import Transcript
@@ -65,7 +65,7 @@ class ModelEngine:
                 )
 
     def least_task(self) -> Allowance:
-        """Enough to think, use a tool, think again and answer.
+        """Return enough to think, use a tool, think again and answer.
 
         A run too small to hold three of those gets a third of its limit, so that it still tries. It never gets less
         than one short call.
@@ -75,7 +75,7 @@ class ModelEngine:
         tokens = max(sum(bare), min(sum(proper), self.settings.max_total_tokens // 3))
         if not (dollars := self.settings.max_cost):
             return Allowance(tokens=tokens)
-        usd = max(dearest(model, *bare) or 0, min(dearest(model, *proper) or 0, dollars / 3))
+        usd = max(highest_cost(model, *bare) or 0, min(highest_cost(model, *proper) or 0, dollars / 3))
         return Allowance(tokens=tokens, usd=usd)
 
     def plan(self, state: State, check: Callable[[Plan], list[str]], meter: Meter) -> Plan:
@@ -135,7 +135,7 @@ class ModelEngine:
         def size(task: Task) -> int:
             if task.row:  # Each row stands alone, so twice as much of them can be read at once.
                 return max(BATCH // ROWS, sum(len(text) + 400 for _, text in row_evidence(task, state)) // 2)
-            evidence = surroundings(task.unjudged, state)
+            evidence = evidence_excerpts(task.unjudged, state)
             return sum(len(text) for _, text in evidence) + sum(3 * len(c.text) for c in task.claims)
 
         def judge(batch: Sequence[Task], meter: Meter) -> Verdicts:
@@ -147,8 +147,8 @@ class ModelEngine:
                 judged = judged.but(verdicts=tuple(clear)) | submitted
                 given = {verdict.id for verdict in judged.verdicts}
                 vague = [entry for v in submitted.verdicts for entry in v.unsupported_claims if not named(entry)]
-                faults = [f"{task.id} has no verdict." for task in batch if task.id not in given]
-                return faults + [f"The unsupported claim {entry[:80]!r} needs its claim id." for entry in vague]
+                problems = [f"{task.id} has no verdict." for task in batch if task.id not in given]
+                return problems + [f"The unsupported claim {entry[:80]!r} needs its claim id." for entry in vague]
 
             if batch[0].row:
                 prompt = rows_verifier_prompt(state, batch, self.settings.terms)
@@ -160,7 +160,7 @@ class ModelEngine:
         def named(entry: str) -> bool:
             return bool(claims_named(entry, state.claims))
 
-        parts = self._side_by_side(judge, _batches(tasks, size), meter)
+        parts = self._in_parallel(judge, _batches(tasks, size), meter)
         if failures := [part for part in parts if isinstance(part, ModelFailure)]:
             meter.warnings.append(f"The verifier could not review some claims: {failures[0]}.")
         return reduce(Verdicts.__or__, (part for part in parts if isinstance(part, Verdicts)), Verdicts(verdicts=()))
@@ -201,7 +201,7 @@ class ModelEngine:
         return draft
 
     def _condense(self, state: State, groups: list[list[Topic]], meter: Meter) -> tuple[list[Topic], list[Statement]]:
-        """Digest each agent type's claims. The writer gets the digests, and the claims that they cite."""
+        """Have each agent type's claims summarised. Returns the claims that the summaries cite, and the summaries."""
 
         def condense(topics: Sequence[Topic], meter: Meter) -> Draft:
             prompt = _writer_prompt(state, topics, condensing=True)
@@ -213,7 +213,7 @@ class ModelEngine:
         topics = [topic for group in groups if group not in large for topic in group]
         parts = [batch for group in large for batch in _batches(group, _size)]
         digest: list[Statement] = []
-        for batch, draft in zip(parts, self._side_by_side(condense, parts, meter, 0.5), strict=True):
+        for batch, draft in zip(parts, self._in_parallel(condense, parts, meter, 0.5), strict=True):
             said = (*draft.summary, *draft.findings) if isinstance(draft, Draft) else ()
             sound = [s for s in said if check_statement(s, state.claims, query=state.turn.query).ok]
             cited = {id_ for statement in sound for id_ in statement.claims}
@@ -245,10 +245,10 @@ class ModelEngine:
         transcript = Transcript(self.settings, run_id, task) if self.settings.transcript else None
         return Caller(self.models.for_role(self.settings, role), meter, self.settings.retry_delay, transcript)
 
-    def _side_by_side(
+    def _in_parallel(
         self, work: Callable[[T, Meter], R], parts: Sequence[T], meter: Meter, share: float = 1.0
     ) -> list[R | ModelFailure]:
-        """Do each part with an equal piece of `share` of what the meter has left."""
+        """Do `work` on each part, dividing `share` of what the meter has left equally between them."""
 
         def attempt(part: T, own: Meter) -> R | ModelFailure:
             try:

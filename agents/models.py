@@ -53,7 +53,10 @@ class Model:
         return REPLY_ROOM[self.effort or "medium"] if thinks else PLAIN_REPLY_ROOM
 
     def effort_within(self, max_tokens: int) -> Effort | None:
-        """The model's effort, lowered until its thinking leaves room for an answer. None if it takes no effort."""
+        """Return the model's effort, lowered until its thinking leaves room for an answer.
+
+        None if it takes no effort.
+        """
         offered = (self.chat.profile or {}).get("reasoning_effort_levels", ())
         # LangChain sends an effort as adaptive thinking, which Claude has had since it had `max`.
         if not (self.effort and self.claude and "max" in offered):
@@ -102,7 +105,7 @@ class Models:
         self._lock = threading.Lock()
 
     def for_role(self, settings: ModelSettings, role: Role) -> list[Model]:
-        """The model in `role`, then each that may stand in for it, best first."""
+        """Return the model in `role`, then each that may stand in for it, best first."""
         working, models = self.get(settings.model, settings), dict[int, Model]()
         for part in (role, *_STAND_INS[role]):
             if (choice := model_for(settings, part)) is not None:
@@ -113,7 +116,10 @@ class Models:
         return list(models.values())
 
     def get(self, choice: str | BaseChatModel, settings: ModelSettings | None = None) -> Model:
-        """The model that a name or chat model stands for, with the base model and price that `settings` give it."""
+        """Return the model that a name or chat model stands for, with its base model and price from `settings`.
+
+        Raises `AccessError` or `SettingsError` if its provider isn't set up.
+        """
         bases, prices = (settings.base_models, settings.prices) if settings else ({}, {})
         key = choice if isinstance(choice, str) else _name_of(choice)
         with self._lock:
@@ -161,20 +167,20 @@ def _name_of(chat: BaseChatModel) -> str:
 
 
 def provider_of(choice: str) -> tuple[str, str]:
-    """The provider that a model's name gives, which is Bedrock if it gives none, and the rest of the name."""
+    """Split a model's name into its provider, which is Bedrock if it names none, and the rest."""
     named = _PROVIDER.fullmatch(choice)
     return (named[1].replace("bedrock_converse", BEDROCK), named[2]) if named else (BEDROCK, choice)
 
 
 def aws_session() -> Any:
-    """A session in which AWS_REGION wins over a profile's region."""
+    """Return a boto3 session in which AWS_REGION wins over a profile's region."""
     import boto3
 
     return boto3.Session(region_name=os.environ.get("AWS_REGION") or None)
 
 
 def bedrock_client(timeout: float) -> Any:
-    """A runtime client from AWS's usual chain: API key, keys, profile, SSO or role."""
+    """Return a runtime client from AWS's usual chain: API key, keys, profile, SSO or role. Raises `AccessError`."""
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError
 

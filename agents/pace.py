@@ -8,7 +8,7 @@ from .failures import CallFailure
 
 QUOTA_SECONDS = 60
 """Providers refill their quotas by the minute."""
-WIDEST = 8
+LONGEST_GAP = 8
 """The widest gap between calls, in first delays."""
 
 
@@ -23,7 +23,7 @@ class Pace:
         self._unanswered_since = inf
 
     def take_turn(self) -> float:
-        """0 if a call may go now, and it then counts as gone. Otherwise the seconds to wait before asking again."""
+        """Return 0 if a call may go now, and count it as gone. Otherwise return the seconds to wait."""
         with self._lock:
             if (now := monotonic()) < self._next:
                 return self._next - now
@@ -36,7 +36,7 @@ class Pace:
         with self._lock:
             self.throttle, self._last, least = throttle, monotonic(), max(first_delay, 0.01)
             self._unanswered_since = min(self._unanswered_since, self._last)
-            self._gap = min(max(2 * self._gap, least), WIDEST * least)
+            self._gap = min(max(2 * self._gap, least), LONGEST_GAP * least)
             self._next = self._last + self._gap
 
     def speed_up(self) -> None:
@@ -44,7 +44,7 @@ class Pace:
             self._gap, self._unanswered_since = self._gap / 2, inf
 
     @property
-    def jammed(self) -> bool:
-        """Whether its next turn isn't worth waiting for, because the throttle has outlasted a refill of the quota."""
+    def is_stalled(self) -> bool:
+        """Whether the throttle has outlasted a refill of the quota, so that its next turn isn't worth waiting for."""
         with self._lock:
             return self._unanswered_since + QUOTA_SECONDS < monotonic() < self._next

@@ -1,4 +1,4 @@
-"""Tool results in pages of bounded size, and a search's lesser hits cut to what matches."""
+"""Cutting a tool's result down to what a model should read at once."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -11,12 +11,12 @@ from .similarity import terms
 PAGE = 14_000
 """Bytes of evidence in one tool result."""
 PIECE = 6_000
-GIST = 1_100
-"""Characters of a lesser hit that are shown."""
+EXCERPT = 1_100
+"""Characters that are shown of each search hit after the first."""
 
 
-def pieces(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
-    """The evidence, with any that is too long cut at line ends into parts that are citable alone."""
+def split_long(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
+    """Yield the evidence, with any that is too long cut at line ends into parts that can be cited alone."""
     for item in evidence:
         if len(item.text) <= PIECE:
             yield item
@@ -26,9 +26,9 @@ def pieces(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
             yield derived(item, text=text, locator=locator)
 
 
-def gist(evidence: Evidence, query: str) -> str | None:
-    """The run of a page's lines that has most of the query's words. None if the page is short, or holds a table."""
-    if evidence.page is None or len(evidence.text) < 1.5 * GIST or len(evidence.cells) > 5:
+def best_excerpt(evidence: Evidence, query: str) -> str | None:
+    """Return the lines of a page that best match the query, or None if the page is short or holds a table."""
+    if evidence.page is None or len(evidence.text) < 1.5 * EXCERPT or len(evidence.cells) > 5:
         return None
     lines, wanted = evidence.text.split("\n"), terms(query)
     found = [wanted & terms(line) for line in lines]
@@ -37,7 +37,7 @@ def gist(evidence: Evidence, query: str) -> str | None:
     starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
 
     def end_of(start: int) -> int:
-        return max(start + 1, bisect_right(starts, starts[start] + GIST) - 1)
+        return max(start + 1, bisect_right(starts, starts[start] + EXCERPT) - 1)
 
     def merit(start: int) -> float:
         # The best lines belong early in the run, since what follows a match usually explains it.
@@ -50,7 +50,7 @@ def gist(evidence: Evidence, query: str) -> str | None:
 
 
 def first_page(evidence: list[Evidence], size: int) -> tuple[list[Evidence], list[Evidence]]:
-    """What fits in `size` bytes, which is at least one, and the rest."""
+    """Return the evidence that fits in `size` bytes, which is at least one piece, and the rest."""
     for count, item in enumerate(evidence):
         size -= len(item.text.encode(errors="replace")) + 100
         if size < 0 and count:

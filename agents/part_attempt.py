@@ -13,6 +13,6 @@ class PartAttempt(RowAttempt):
     def look_up(self) -> None:
         """Code has tried already, when it tied the document out."""
 
-    def _checked(self, column: Column, draft: DraftCell, period: str) -> tuple[Claim, Reading]:
+    def _check_cell(self, column: Column, draft: DraftCell, period: str) -> tuple[Claim, Reading]:
         # A column's question is a whole sentence, which may name other measures and periods than its figure's.
-        return super()._checked(Column(name="Value", type=column.type), draft, period)
+        return super()._check_cell(Column(name="Value", type=column.type), draft, period)

@@ -9,7 +9,10 @@ CACHE_WRITE = 1.25
 
 
 def cost(model: Model, tokens_in: int, tokens_out: int, *, cache_read: int = 0, cache_write: int = 0) -> float | None:
-    """Dollars at the user's price, else at list price, or None if neither is known. `tokens_in` includes the cached."""
+    """Return the dollars at the user's price or else the list price, or None if neither is known.
+
+    `tokens_in` includes those that were read from or written to the cache.
+    """
     if price := model.price:
         return (
             (tokens_in - cache_read - cache_write) * price["input"]
@@ -28,7 +31,7 @@ def cost(model: Model, tokens_in: int, tokens_out: int, *, cache_read: int = 0, 
     return None
 
 
-def dearest(model: Model, tokens_in: int, tokens_out: int) -> float | None:
-    """The most that a call of this size can cost, whether or not its input is written to the cache."""
+def highest_cost(model: Model, tokens_in: int, tokens_out: int) -> float | None:
+    """Return the most that a call of this size can cost, whether or not its input is written to the cache."""
     costs = (cost(model, tokens_in, tokens_out, cache_write=written) for written in (0, tokens_in))
     return max((usd for usd in costs if usd is not None), default=None)

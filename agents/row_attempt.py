@@ -32,12 +32,12 @@ _EMPTY = ("", "null", "not stated", "n/a", "-", "–", "—")
 
 
 def documents_of(files: Iterable[RowFile], library: Library) -> list[Document]:
-    """Those of the files that are in the library, as they are now."""
+    """Return the library's documents for those of the files that it still has."""
     return [d for file in files for d in library.called(file.source) if d.listed.folder == file.folder]
 
 
 class RowAttempt:
-    """`row` is kept up to date as cells are settled. `library` is the whole of it, and the worker sees `own`."""
+    """Fills a row's cells, keeping `row` up to date. The worker sees only `own`, a part of the `library`."""
 
     prompt = "row_worker"
 
@@ -71,7 +71,7 @@ class RowAttempt:
                     self._keep_looked_up(column, found[0], asked)
 
     def evidence(self) -> list[Evidence]:
-        """All of a short row's text. Of a long one, the pages that were cited before and each column's best."""
+        """Return all of a short row's text. For a long one, return the pages cited before and each column's best."""
         if self.row.is_shown_whole:
             self.is_whole = True
             pages = self._passages()
@@ -85,7 +85,7 @@ class RowAttempt:
         return list(chosen.values())
 
     def search(self, column: Column, k: int) -> list[Evidence]:
-        """The column's best passages. A repair goes on to those that the last attempt wasn't shown."""
+        """Return the column's `k` best passages, skipping those that an earlier attempt read in vain."""
         earlier = self.row.cells.get(column.name)
         seen = earlier.pages if earlier and earlier.status == "not_stated" else ()
         query = " ".join(filter(None, (column.name, column.question, *terms_in(self.terms, column.name).values())))
@@ -96,19 +96,22 @@ class RowAttempt:
         return self._found[column.name]
 
     def submit(self, submitted: Cells) -> list[str]:
-        """Keep the cells that pass the check, and say what to mend in the rest."""
+        """Keep the cells that pass the check, and return what to mend in the rest."""
         drafts = {name_key(unescape(draft.column)): draft for draft in submitted.cells}
-        faults: list[str] = []
+        problems: list[str] = []
         for column in self.waiting:
             try:
-                self._settle(column, drafts.get(name_key(unescape(column.name))))
-            except Ungrounded as fault:
-                faults.append(f'Refused: "{column.name}". {fault}')
-                self.row = self.row.failing([column.name], f"Its answer was refused by code's check. {fault}")
-        return faults and [*faults, "The other cells are kept. Submit only the refused ones again, mended or as null."]
+                self._accept_cell(column, drafts.get(name_key(unescape(column.name))))
+            except Ungrounded as problem:
+                problems.append(f'Refused: "{column.name}". {problem}')
+                self.row = self.row.failing([column.name], f"Its answer was refused by code's check. {problem}")
+        return problems and [
+            *problems,
+            "The other cells are kept. Submit only the refused ones again, mended or as null.",
+        ]
 
     def quote(self, column: Column, passage: Evidence, words: str) -> None:
-        """Give the cell a passage's own words, and no value that would have to be judged."""
+        """Fill a cell with a passage's own words. It gets no number, date or yes, since that would take judgement."""
         self.workspace.shown[passage.id] = passage
         claim = self.workspace.accept(DraftClaim(text=words, citations=(Citation(id=passage.id, quote=words),)))
         if isinstance(claim, Rejection):
@@ -118,7 +121,7 @@ class RowAttempt:
         self._keep(column, claim, Reading(value, " ".join(words.split())), reason=reason)
 
     def leave_empty(self, column: Column, reason: str = "", *, for_repair: bool = False) -> None:
-        """Note that the row doesn't state it, with all that was looked at."""
+        """Mark a cell as not stated, with the searches and pages tried. `for_repair` keeps it open for another try."""
         earlier = self.row.cells.get(column.name) or GridCell(column=column.name, status="not_stated")
         briefed = {passage.id for found in self._found.values() for passage in found}
         shown = [e for e in self.workspace.shown.values() if isinstance(e, Evidence) and e.kind == "passage"]
@@ -133,29 +136,31 @@ class RowAttempt:
             searches=tuple(dict.fromkeys((*earlier.searches, *searches)))[:MOST_NOTED],
             pages=tuple(dict.fromkeys((*earlier.pages, *map(self._place, read))))[:MOST_NOTED],
         )
-        self._close(cell, is_open=for_repair)
+        self._set_cell(cell, is_open=for_repair)
 
     @property
     def _coverage(self) -> Coverage:
         return "whole" if self.is_whole and not any(file.problem for file in self.row.files) else "searched"
 
-    def _settle(self, column: Column, draft: DraftCell | None) -> None:
+    def _accept_cell(self, column: Column, draft: DraftCell | None) -> None:
         if draft is None:
             raise Ungrounded("No cell was submitted for it.")
         value = (draft.value or "").strip()
         # A "no" with nothing to show for it is silence.
         if value.lower() in _EMPTY or (yes_or_no(value) is False and not draft.citations):
-            return self.leave_empty(column, self._nearest(draft), for_repair=not (self.is_whole or self.row.was_read))
+            return self.leave_empty(
+                column, self._nearest_words(draft), for_repair=not (self.is_whole or self.row.was_read)
+            )
         cited = [c.id for c in draft.citations if c.id in self.workspace.shown]
         self.row = self.row.but(leads=tuple(dict.fromkeys((*self.row.leads, *cited))))
         for item in (self.workspace.shown[id_] for id_ in cited):
             if isinstance(item, Evidence) and not item.cells and column.type != "yes/no":
                 self.workspace.shown[item.id] = self.own.laid_out(item)
-        claim, reading = self._checked(column, draft.but(value=value), self.row.period)
+        claim, reading = self._check_cell(column, draft.but(value=value), self.row.period)
         self._keep(column, claim, reading)
         self.row = self.row.but(unreviewed=(*self.row.unreviewed, column.name))
 
-    def _nearest(self, draft: DraftCell) -> str:
+    def _nearest_words(self, draft: DraftCell) -> str:
         """The source's own words that came near to answering, if the worker has cited any."""
         with suppress(Ungrounded):
             for citation in self.workspace.citations(draft.citations[:1]):
@@ -163,8 +168,8 @@ class RowAttempt:
                     return f"The nearest words ({self._place(passage)}): “{brief(citation.quote, 400)}”"
         return ""
 
-    def _checked(self, column: Column, draft: DraftCell, period: str) -> tuple[Claim, Reading]:
-        """The cell's claim, which is not yet among the workspace's, and its value."""
+    def _check_cell(self, column: Column, draft: DraftCell, period: str) -> tuple[Claim, Reading]:
+        """Return a cell's claim and value. Raises `Ungrounded` if either fails the check."""
         asked, value = f"{self.row.label} ; {column.name} ; {column.question}", draft.value or ""
         try:
             citations = self.workspace.citations(draft.citations, draft.formula)
@@ -172,8 +177,8 @@ class RowAttempt:
             if not cited:
                 raise Ungrounded("It cites nothing. Quote the words that give it, or submit null.")
             reading = read_value(value, column, draft.text, cited, period)
-        except Ungrounded as fault:
-            self.workspace.refuse(Rejection(text=draft.text or f"{column.name}: {value}", reason=str(fault)))
+        except Ungrounded as problem:
+            self.workspace.refuse(Rejection(text=draft.text or f"{column.name}: {value}", reason=str(problem)))
             raise
         # The reader follows the cell to its claim's figure, so the claim must have it.
         digits = reading.text.strip("-$€£¥%").partition(" ")[0]
@@ -188,9 +193,9 @@ class RowAttempt:
     def _keep(self, column: Column, claim: Claim, reading: Reading, **more: object) -> None:
         self.workspace.keep(claim)
         cell = GridCell(column=column.name, status="answered", claims=(claim.id,), coverage=self._coverage)
-        self._close(cell.but(**reading._asdict(), **more))
+        self._set_cell(cell.but(**reading._asdict(), **more))
 
-    def _close(self, cell: GridCell, *, is_open: bool = False) -> None:
+    def _set_cell(self, cell: GridCell, *, is_open: bool = False) -> None:
         self.waiting = [column for column in self.waiting if column.name != cell.column]
         still_open = tuple(name for name in self.row.open if name != cell.column or is_open)
         self.row = self.row.but(cells=self.row.cells | {cell.column: cell}, open=still_open)
@@ -206,7 +211,7 @@ class RowAttempt:
         draft = DraftCell(column=column.name, value=found.amount, text=found.sentence, citations=(citation,))
         refused = list(self.workspace.rejections)
         try:
-            claim, reading = self._checked(column, draft, "")
+            claim, reading = self._check_cell(column, draft, "")
         except Ungrounded:  # No claim was made to anyone: the column is left to the worker.
             self.workspace.rejections = refused
             return

@@ -16,7 +16,7 @@ AROUND = 250
 
 
 def row_prompt(attempt: RowAttempt) -> Prompt:
-    """The open columns, with the row's text or the passages that code has found for them."""
+    """Return a row worker's prompt: the open columns, with the row's text or the passages found for them."""
     job, evidence = attempt.workspace.job, attempt.evidence()
     instructions, brief = render(
         attempt.prompt,
@@ -32,6 +32,7 @@ def row_prompt(attempt: RowAttempt) -> Prompt:
 
 
 def rows_verifier_prompt(state: State, tasks: Sequence[Task], terms: Mapping[str, str]) -> Prompt:
+    """Return the verifier's prompt for a batch of rows."""
     columns = dict.fromkeys(c for task in tasks if task.row for c in task.row.columns if not c.formula)
     return render(
         "row_verifier",
@@ -42,12 +43,15 @@ def rows_verifier_prompt(state: State, tasks: Sequence[Task], terms: Mapping[str
 
 
 def row_evidence(task: Task, state: State) -> list[tuple[Evidence, str]]:
-    """The evidence behind a row's new claims. A table keeps its heads, and prose only what stands near the quotes."""
+    """Return the evidence behind a row's new claims, each with the excerpt that the verifier reads."""
     quoted = sorted(quoted_evidence(task.unjudged, state), key=lambda pair: (pair[0].source, pair[0].page or 0))
-    return [(item, excerpt(item, quotes) if item.cells else _near(item.text, quotes)) for item, quotes in quoted]
+    return [
+        (item, excerpt(item, quotes) if item.cells else _quotes_in_context(item.text, quotes))
+        for item, quotes in quoted
+    ]
 
 
-def _near(text: str, quotes: Sequence[str]) -> str:
+def _quotes_in_context(text: str, quotes: Sequence[str]) -> str:
     """The quotes, each marked, in the words around them."""
     spans: list[tuple[int, int]] = []
     for start, end in sorted((at, at + len(quote)) for quote in quotes if (at := text.find(quote)) >= 0):

@@ -1,4 +1,4 @@
-"""How near two short texts are in meaning, judged by the words that they share."""
+"""How similar two short texts are, by the words that they share."""
 
 import re
 from collections.abc import Iterable
@@ -17,16 +17,17 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
 @lru_cache(maxsize=8192)
 def terms(text: str) -> frozenset[str]:
-    """The content words, cut short so that `declined` meets `decline`."""
+    """Return the content words, cut short so that `declined` matches `decline`."""
     words = (word for word in _WORD.findall(text.casefold()) if word not in _FUNCTION_WORDS)
     return frozenset(re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", word)[:7] for word in words)
 
 
 def overlap(wanted: str, text: str) -> float:
-    """The share of `wanted`'s content words that `text` has."""
+    """Return the share of `wanted`'s content words that `text` has."""
     return len(terms(wanted) & terms(text)) / max(len(terms(wanted)), 1)
 
 
 def nearest(text: str, notes: Iterable[Note], count: int) -> list[Note]:
+    """Return the `count` notes that share most words with `text`."""
     related = [note for note in notes if overlap(text, note.text)]
     return sorted(related, key=lambda note: -overlap(text, note.text))[:count]

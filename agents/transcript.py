@@ -91,29 +91,31 @@ def read_transcript(settings: Settings, run_id: str) -> str:
     for number, line in enumerate(lines, 1):
         try:
             call = json.loads(line)
-            conversations[call["conversation"]].append("\n".join(_told(call)))
+            conversations[call["conversation"]].append("\n".join(_call_lines(call)))
         except (ValueError, LookupError, TypeError):
             conversations[""].append(f"Line {number} of {path} is damaged, and was left out.")
     return CONTROL.sub("\ufffd", "\n\n".join(call for calls in conversations.values() for call in calls))
 
 
-def _told(call: Json) -> Iterator[str]:
+def _call_lines(call: Json) -> Iterator[str]:
     step = " ".join(filter(None, (call["phase"], call["task"])))
     effort = f", effort {call['effort']}" if call["effort"] else ""
     yield f"=== {step}: {call['model']}{effort}, at most {call['max_tokens']:,} tokens out, {call['time']}"
     if "tools" in call:
         yield f"Tools: {', '.join(tool['name'] for tool in call['tools'])}"
     for message in call["messages"]:
-        yield from _said(f"{message['role']} (message {message['number']})", message)
+        yield from _message_lines(f"{message['role']} (message {message['number']})", message)
     if reply := call.get("reply"):
         used = reply["usage"]
         tokens = f", {used['input_tokens']:,} tokens in and {used['output_tokens']:,} out" if used else ""
-        yield from _said(f"reply after {call['seconds']} s ({reply['stop'] or 'no stop reason'}{tokens})", reply)
+        yield from _message_lines(
+            f"reply after {call['seconds']} s ({reply['stop'] or 'no stop reason'}{tokens})", reply
+        )
     else:
         yield f"--- no reply after {call['seconds']} s: {call['error']}"
 
 
-def _said(heading: str, message: Json) -> Iterator[str]:
+def _message_lines(heading: str, message: Json) -> Iterator[str]:
     parts = [f"Thinking: {thought or '(not shown by the provider)'}" for thought in message.get("thinking", ())]
     parts += [message.get("text", ""), *["(an image)"] * message.get("images", 0)]
     parts += [f"{c['name']} {json.dumps(c['arguments'], ensure_ascii=False)}" for c in message.get("calls", ())]

@@ -1,4 +1,4 @@
-"""One attempt at a sub-question: the tools at hand, what has been shown, and the claims that passed."""
+"""A worker's workspace: its tools, the evidence that it has been shown, and the claims that passed the check."""
 
 import json
 import logging
@@ -22,7 +22,7 @@ from ..schema.task import Job, Note, Search, Task
 from ..schema.usage import Usage
 from ..tools.tool import Tool, ToolResult, tool
 from .meter import Meter
-from .pages import PAGE, first_page, gist, pieces
+from .pages import PAGE, best_excerpt, first_page, split_long
 from .similarity import nearest
 
 logger = logging.getLogger(__name__)
@@ -31,11 +31,13 @@ _URL = re.compile(r"https?://[^\s<>\"'|]+")
 _NOTE_SIZE = 6_000
 
 
-class _Recalled(ToolResult):
+class _MemoryResult(ToolResult):
     """Notes from the run's memory, already in their tags. They show nothing about the sources."""
 
 
 class Workspace:
+    """One attempt at a job. A claim may cite only what is in `shown`."""
+
     def __init__(self, job: Job, tools: Iterable[Tool], meter: Meter, settings: Settings) -> None:
         self.job, self.meter, self.settings = job, meter, settings
         self.agent = roster_of(settings)[job.task.agent_type]
@@ -47,43 +49,46 @@ class Workspace:
         self.searches: list[Search] = []
         self.artifacts = Artifacts()
         self.gaps: tuple[str, ...] = ()
-        self.finish = (Cells if job.task.row else Answer).tool
+        self.submit_tool = (Cells if job.task.row else Answer).tool
         self._calls: list[str] = []
         self._unread: list[Evidence] = []
 
     @property
-    def spent(self) -> bool:
+    def is_at_call_limit(self) -> bool:
         """Whether it has reached a limit on tool calls."""
         most = self.settings.max_repeated_calls
         repeating = len(self._calls) >= most and len(set(self._calls[-most:])) == 1
         return repeating or len(self._calls) >= self.settings.max_tool_calls
 
     def use(self, name: str, arguments: Json, in_view: Collection[str] = ()) -> tuple[str, str | None]:
-        """Call a tool, and give its result as a model reads it, with its image if it has one."""
+        """Call a tool, and return its result as text for a model, with its image if it has one.
+
+        Evidence whose id is `in_view` is named and not repeated. Raises `ToolError` as `run` does.
+        """
         result = self.run(name, arguments)
         # A small allowance must still leave room to read the result twice and answer.
         size = min(PAGE, self.meter.left.tokens // 2)
-        fresh = {item.id: item for item in pieces(result.evidence)}
+        fresh = {item.id: item for item in split_long(result.evidence)}
         repeated = [id_ for id_ in fresh if id_ in in_view]
         page, rest = first_page([item for id_, item in fresh.items() if id_ not in in_view], size)
         # A question's worker mostly needs the best hit, and only a look at the others.
         query = str(arguments.get("query")) if name == "search_documents" and not self.job.task.row else ""
-        gists = [gist(item, query) if query and place else None for place, item in enumerate(page)]
-        lines = [self.show(item, text) for item, text in zip(page, gists, strict=True)]
-        if any(gists):
+        excerpts = [best_excerpt(item, query) if query and place else None for place, item in enumerate(page)]
+        lines = [self.show(item, text) for item, text in zip(page, excerpts, strict=True)]
+        if any(excerpts):
             lines.append("[…] marks a page that is cut. read_document gives it whole.")
         if repeated:
             lines.append(f"Found again, and shown above: {', '.join(repeated)}.")
         if result.note:
             cut = " [cut for length: narrow the call]" if len(result.note) > _NOTE_SIZE else ""
-            lines.append(result.note if isinstance(result, _Recalled) else escape(result.note[:_NOTE_SIZE]) + cut)
+            lines.append(result.note if isinstance(result, _MemoryResult) else escape(result.note[:_NOTE_SIZE]) + cut)
         self._unread = rest + [item for item in self._unread if item.id not in fresh]
         if rest:
             lines.append(f"[Truncated: {len(rest)} more passages. read_more gives the next page.]")
         return "\n".join(lines) or "Nothing found.", result.image
 
     def run(self, name: str, arguments: Json) -> ToolResult:
-        """Call a tool. Whatever goes wrong is counted, and raised as a `ToolError` for the model."""
+        """Call a tool, and return its result. Any failure is counted, and raised as a `ToolError` for the model."""
         self.meter.usage += Usage(tool_calls=1)
         try:
             result = self._run(name, arguments)
@@ -99,16 +104,18 @@ class Workspace:
         logger.info("%s: the tool %s gave %d pieces of evidence", self.job.task.id, name, len(result.evidence))
         self.artifacts |= result.artifacts
         self.meter.warnings += result.warnings
-        if isinstance(query := arguments.get("query"), str) and query and not isinstance(result, _Recalled):
+        if isinstance(query := arguments.get("query"), str) and query and not isinstance(result, _MemoryResult):
             self.searches.append(Search(query=query[:200], found=bool(result.evidence)))
         return result
 
     def _run(self, name: str, arguments: Json) -> ToolResult:
         if len(self._calls) >= self.settings.max_tool_calls:
-            raise ToolError(f"You have used all your tool calls. Call {self.finish}.", "invalid_sequence")
+            raise ToolError(f"You have used all your tool calls. Call {self.submit_tool}.", "invalid_sequence")
         self._calls.append(name)
         if (chosen := self.tools.get(name)) is None:
-            raise ToolError(f"There is no tool {name}. You have: {', '.join(self.tools)}, {self.finish}.", "wrong_tool")
+            raise ToolError(
+                f"There is no tool {name}. You have: {', '.join(self.tools)}, {self.submit_tool}.", "wrong_tool"
+            )
         if chosen.opens_url and str(arguments.get("url")) not in self._known_urls():
             raise ToolError(
                 "Only a URL from the query or a source can be opened, exactly as given.", "invalid_sequence"
@@ -124,10 +131,12 @@ class Workspace:
         return {form for url in found for form in (url, url.rstrip(".,;:!?)]"), url.rstrip(".,;:!?"))}
 
     def show(self, evidence: Evidence, part: str | None = None) -> str:
+        """Make evidence citable, and return it as a tag for the model, holding `part` of its text if given."""
         self.shown[evidence.id] = evidence
         return evidence_tag(evidence, part, is_part=part is not None)
 
     def recall(self, notes: Iterable[Note]) -> str:
+        """Return notes from the shared memory as tags for the model, and make their claims citable."""
         lines: list[str] = []
         for note in notes:
             if note.claim:
@@ -140,7 +149,7 @@ class Workspace:
 
     def search_memory(self, query: str) -> ToolResult:
         """Search other workers' accepted and rejected claims, empty searches and conflicts."""
-        return _Recalled(note=self.recall(nearest(query, self.job.memory, 8)))
+        return _MemoryResult(note=self.recall(nearest(query, self.job.memory, 8)))
 
     def read_more(self) -> ToolResult:
         """Read the next page of what was truncated, latest first."""
@@ -149,12 +158,12 @@ class Workspace:
         return ToolResult(evidence=tuple(self._unread))
 
     def submit(self, answer: Answer) -> list[str]:
-        """Keep the claims that pass the check, and say what to mend in the rest."""
+        """Keep the claims that pass the check, and return what to mend in the rest."""
         self.gaps = answer.gaps or self.gaps
         refused = [outcome for draft in answer.claims if isinstance(outcome := self.accept(draft), Rejection)]
-        faults = [f'Refused: "{r.text[:120]}" {r.reason}' for r in refused]
-        return faults and [
-            *faults,
+        problems = [f'Refused: "{r.text[:120]}" {r.reason}' for r in refused]
+        return problems and [
+            *problems,
             "The gaps and other claims are kept. Submit only the refused ones again, mended or left out.",
         ]
 
@@ -166,7 +175,7 @@ class Workspace:
                 self.submit(parse(Answer, {"claims": [claim]}))
 
     def accept(self, draft: DraftClaim) -> Claim | Rejection:
-        """Check a claim, and keep it or note its refusal."""
+        """Check a claim, record the outcome in the workspace, and return it."""
         if isinstance(outcome := self.ground(draft, self.job.query), Rejection):
             self.refuse(outcome)
         elif self.job.task.row or all(outcome.text != kept.text for kept in self.claims.values()):
@@ -174,12 +183,12 @@ class Workspace:
         return outcome
 
     def ground(self, draft: DraftClaim, query: str) -> Claim | Rejection:
-        """The claim if it passes the check. `query` may lend it a name or a period."""
+        """Check a claim, and return it or its rejection, recording neither. `query` may supply a name or period."""
         submitted = {citation.id for citation in draft.citations}
         try:
             draft = draft.but(citations=self.citations(draft.citations, draft.formula))
-        except Ungrounded as fault:
-            return Rejection(text=draft.text, reason=str(fault))
+        except Ungrounded as problem:
+            return Rejection(text=draft.text, reason=str(problem))
         outcome = ground(draft, self.shown, query=query, may_reason=self.agent.reasons)
         if isinstance(outcome, Claim):
             is_withdrawn = assertion(outcome) in self.job.withdrawn
@@ -190,7 +199,10 @@ class Workspace:
         return outcome.but(reason=f"{outcome.reason} The formula gives: {gives}.") if gives else outcome
 
     def citations(self, given: Iterable[Citation], formula: str = "") -> list[Citation]:
-        """The citations with their sources' own words, then the results of `formula`. Raises `Ungrounded`."""
+        """Return the citations in their sources' own words, then one for each result of `formula`.
+
+        Raises `Ungrounded` if a quote isn't in its source or the formula can't be computed from the quotes.
+        """
         resolved = resolve(given, self.shown)
         results = calculations(formula, resolved, self.shown) if formula.strip() else []
         self.shown |= {result.id: result for result in results}

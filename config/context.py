@@ -12,7 +12,7 @@ from .settings import Settings, model_for
 from .unknown import refuse_unknown
 
 
-class _Picks(BaseModel):
+class _Choices(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     model: str | None = Field(default=None, description="One of the operator's models, to research and write.")
@@ -34,12 +34,16 @@ _OPTIONAL: dict[str, Any] = {
     for name, field in (Limits.model_fields | Tuning.model_fields).items()
 }
 Context = create_model(
-    "Context", __base__=_Picks, __doc__="Choices for one run. What is left empty is the operator's.", **_OPTIONAL
+    "Context", __base__=_Choices, __doc__="Choices for one run. What is left empty is the operator's.", **_OPTIONAL
 )
 
 
 def narrowed(settings: Settings, overrides: Mapping[str, object]) -> Settings:
-    """The settings of one run. Every node calls this, because a caller can write to the state too."""
+    """Return the settings of one run: the operator's, with the caller's `overrides`.
+
+    Raises `SettingsError` if one isn't the caller's to make. Every node calls this, because a caller can write to the
+    state too.
+    """
     if not overrides:
         return settings
     changes = Context(**overrides).model_dump(exclude_none=True)
@@ -54,16 +58,17 @@ def narrowed(settings: Settings, overrides: Mapping[str, object]) -> Settings:
     if "model" in changes:
         changes = {"verifier_model": roles[1], "fallback_model": roles[2]} | changes
     if (names := changes.pop("sources", None)) is not None:
-        changes |= _picked(settings, names)
+        changes |= _only_sources(settings, names)
     return settings.model_copy(update=changes)
 
 
 def source_names(settings: Settings) -> list[str]:
+    """Return the names by which a caller may choose among the sources."""
     others = [name for name in ("web", "retrievers") if getattr(settings, name)]
     return [*(path.name for path in settings.docs), *settings.knowledge_bases, *others, *settings.mcp_servers]
 
 
-def _picked(settings: Settings, names: list[str]) -> dict[str, object]:
+def _only_sources(settings: Settings, names: list[str]) -> dict[str, object]:
     if not set(names) <= set(offered := source_names(settings)):
         raise SettingsError(f"A run's sources must be among the operator's: {', '.join(offered) or 'none'}.")
     return {

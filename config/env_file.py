@@ -6,6 +6,7 @@ from ..schema.errors import SettingsError
 
 
 def load_env_file() -> None:
+    """Load `.env` from the current folder, if it is there. Raises `SettingsError` if it can't be read."""
     try:
         load_dotenv(".env", encoding="utf-8-sig")
     except ValueError:

@@ -15,11 +15,12 @@ _MODULES = {
 
 
 def lacking(extra: str) -> str:
-    """How to get `extra`, to follow the word "needs". Empty if it is installed."""
+    """Return how to install `extra`, in words that follow "needs", or "" if it is installed."""
     installed = all(map(find_spec, _MODULES[extra]))
     return "" if installed else f'the `{extra}` extra: run `pip install -e ".[{extra}]"` in the clone'
 
 
 def require(extra: str, needed_by: str) -> None:
+    """Raise `SettingsError`, saying how to install `extra`, unless it is installed."""
     if remedy := lacking(extra):
         raise SettingsError(f"{needed_by} needs {remedy}.")

@@ -12,7 +12,7 @@ Price = dict[Literal["input", "output", "cache_read", "cache_write"], NonNegativ
 """US dollars for a million tokens."""
 
 _BEDROCK_CLAUDE = re.compile(r"(?:bedrock(?:_converse)?:)?(([\w-]+\.)?anthropic\.claude)-")
-_BESIDE: dict[str | None, dict[Role, str]] = {
+_DEFAULT_MODELS: dict[str | None, dict[Role, str]] = {
     **{
         geography: {"verifier": "opus-5-5", "fallback": "haiku-5-5"}
         for geography in (None, "global.", "us.", "eu.", "au.", "jp.")
@@ -58,13 +58,13 @@ class ModelSettings(BaseModel):
 
 
 def model_for(settings: ModelSettings, role: Role) -> Any:
-    """The name or chat model in `role`. Only the fallback can be None."""
+    """Return the name or chat model in `role`. Only the fallback can be None."""
     chosen = {"worker": settings.model, "verifier": settings.verifier_model, "fallback": settings.fallback_model}[role]
     if chosen is not None:
         return chosen
     # The same inference profile as `model`, so that choosing `eu.` keeps every call in Europe.
     family = _BEDROCK_CLAUDE.match(settings.model) if isinstance(settings.model, str) else None
-    if family and (name := _BESIDE.get(family[2], {}).get(role)):
+    if family and (name := _DEFAULT_MODELS.get(family[2], {}).get(role)):
         return f"{family[1]}-{name}"
     return settings.model if role == "verifier" else None
 

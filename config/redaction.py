@@ -22,7 +22,7 @@ _LONGEST_QUOTE = 500
 
 
 def redactor(*holders: object) -> Callable[[str], str]:
-    """A function that hides the environment's secrets, each `SecretStr` in `holders`, and what looks like a key."""
+    """Return a function that hides the environment's secrets, each `SecretStr` in `holders`, and what looks like a key."""
     known = {value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)} | set(_secrets(holders))
     values = sorted((value.strip() for value in known if len(value.strip()) >= _SHORTEST), key=len, reverse=True)
     pattern = re.compile("|".join([*map(re.escape, values), *_SHAPES]))
@@ -30,7 +30,7 @@ def redactor(*holders: object) -> Callable[[str], str]:
 
 
 def quotable(message: str, *holders: object) -> str:
-    """A service's own message as one line of bounded length, with no secret and no final full stop."""
+    """Return a service's own message as one short line, with no secret and no final full stop."""
     return " ".join(redactor(*holders)(message).split())[:_LONGEST_QUOTE].rstrip(". ")
 
 

@@ -34,7 +34,7 @@ class Agent(BaseModel):
 
     @field_validator("worker", mode="before")
     @classmethod
-    def _found_here_too(cls, worker: object) -> object:
+    def _search_current_folder(cls, worker: object) -> object:
         """Unlike `python`, the `vmao` command doesn't look for modules in the current folder."""
         if isinstance(worker, str) and os.getcwd() not in sys.path:
             sys.path.append(os.getcwd())
@@ -58,7 +58,7 @@ class McpServer(BaseModel):
     timeout: float = Field(default=30, gt=0, description="Seconds to connect, and for each call.")
 
     @model_validator(mode="after")
-    def _one_way_in(self) -> Self:
+    def _check_transport(self) -> Self:
         if bool(self.url) == bool(self.command):
             raise ValueError("give either `url` or `command`")
         if self.url and not self.url.get_secret_value().startswith(("http://", "https://", "${")):

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field, SecretStr
 
 
-def _sound(keys: dict[str, SecretStr]) -> dict[str, SecretStr]:
+def _check_keys(keys: dict[str, SecretStr]) -> dict[str, SecretStr]:
     for name, key in keys.items():
         if not re.fullmatch(r"[!-~]{16,}", key.get_secret_value()):
             raise ValueError(f"the key of {name!r} must be 16 or more ASCII characters with no spaces")
@@ -16,7 +16,7 @@ def _sound(keys: dict[str, SecretStr]) -> dict[str, SecretStr]:
 
 
 class ServingSettings(BaseModel):
-    api_keys: Annotated[dict[str, SecretStr], AfterValidator(_sound)] = Field(
+    api_keys: Annotated[dict[str, SecretStr], AfterValidator(_check_keys)] = Field(
         default={}, description="A server's callers, as name and key. With none, it serves its own machine alone."
     )
     tools_token: SecretStr | None = Field(

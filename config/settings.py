@@ -47,7 +47,11 @@ FullPath = Annotated[Path, BeforeValidator(_full_path)]
 class Settings(  # pyright: ignore[reportIncompatibleVariableOverride]
     BaseSettings, ModelSettings, Limits, Tuning, DocumentSettings, TableSettings, OutsideSettings, ServingSettings
 ):
-    """Everything that the operator decides. docs/settings.md lists it."""
+    """Everything that the operator decides. docs/settings.md lists the keys.
+
+    An argument wins over a `VMAO_*` variable, and that over `vmao.toml`. Raises `SettingsError` for an unknown key or a
+    bad value.
+    """
 
     model_config = SettingsConfigDict(env_prefix="VMAO_", env_ignore_empty=True, frozen=True, allow_inf_nan=False)
 
@@ -72,7 +76,7 @@ class Settings(  # pyright: ignore[reportIncompatibleVariableOverride]
         try:
             super().__init__(**values)
         except ValidationError as error:
-            for place in (fault["loc"] for fault in error.errors() if fault["type"] == "extra_forbidden"):
+            for place in (problem["loc"] for problem in error.errors() if problem["type"] == "extra_forbidden"):
                 table = McpServer if place[0] == "mcp_servers" else Agent
                 refuse_unknown(".".join(map(str, place[:-1])), [str(place[-1])], table.model_fields)
             raise SettingsError(f"Bad setting {'; '.join(validation_problems(error))}.") from None
@@ -96,6 +100,7 @@ class Settings(  # pyright: ignore[reportIncompatibleVariableOverride]
 
 
 def roster_of(settings: Settings) -> dict[str, Agent]:
+    """Return the built-in agents and the user's own, by name."""
     return built_in_agents() | settings.agents
 
 
@@ -105,7 +110,7 @@ def has_documents(settings: Settings) -> bool:
 
 
 def changed(settings: Settings, /, **changes: Any) -> Settings:
-    """`settings` with `changes`, validated like any other."""
+    """Return `settings` with `changes`. Raises `SettingsError` for a bad one."""
     return Settings(**{key: getattr(settings, key) for key in settings.model_fields_set} | changes)
 
 

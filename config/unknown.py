@@ -7,6 +7,7 @@ from ..schema.errors import SettingsError
 
 
 def refuse_unknown(who: str, names: Iterable[str], known: Collection[str], saying: str = "has the unknown key") -> None:
+    """Raise `SettingsError`, with the nearest known name, for the first of `names` that isn't `known`."""
     for name in names:
         if name not in known:
             nearest = get_close_matches(name, known, n=1, cutoff=0)[0]

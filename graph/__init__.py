@@ -1,1 +1,5 @@
-"""Wiring: the builder, its edges and the served graph."""
+"""The wiring of the loop, with no rule of its own.
+
+Start at `builder`, which adds the nodes and `edges`. `binding` and `waves` turn the plain functions of `nodes/` into
+LangGraph nodes, and `ablations` turns parts off for a study. A server loads `served` and `auth`.
+"""

@@ -6,7 +6,7 @@
 from vmao.graph.auth import auth
 from vmao.graph.builder import build_graph
 
-# Aegra admits everyone when its auth module fails to load. Loaded here first, a fault stops the server.
+# Aegra admits everyone when its auth module fails to load. Loaded here first, a failure stops the server.
 __all__ = ["auth", "graph"]
 
 graph = build_graph()

@@ -19,7 +19,7 @@ class Tab:
         return Meter(phase, allowance, seconds, spent=item and Usage.model_validate(item.value), on_spend=self._save)
 
     def check(self) -> None:
-        """Raise what kept a total from being saved."""
+        """Raise the error that kept a total from being saved, if there was one."""
         if self._failure:
             raise self._failure
 
@@ -32,11 +32,12 @@ class Tab:
 
 
 def clear_tabs(store: BaseStore, run_id: str) -> None:
+    """Delete what the store holds of a run's spending."""
     store.batch([PutOp(item.namespace, item.key, None) for item in _tabs(store, run_id)])
 
 
 def on_tabs(store: BaseStore, run_id: str) -> Usage:
-    """All that an unfinished run has spent, in its finished steps and the others."""
+    """Return all that an unfinished run has spent, in its finished steps and the others."""
     return sum((Usage.model_validate(item.value) for item in _tabs(store, run_id)), Usage())
 
 

@@ -17,7 +17,7 @@ _THREADS = ThreadPoolExecutor(1024, thread_name_prefix="vmao")
 
 
 async def off_loop(work: Callable[[], T]) -> T:
-    """Do `work` on another thread. If the caller is cancelled, the work's meters stop it spending."""
+    """Return the result of `work`, done on another thread. If the caller is cancelled, the work stops spending."""
     context, gone = contextvars.copy_context(), threading.Event()
     context.run(cancelled.set, gone)
     try:
@@ -45,7 +45,7 @@ def results(starts: Iterable[Future[T]], limit: int) -> Iterator[T]:
 
 
 async def aresults(starts: Iterable[asyncio.Future[T]], limit: int) -> AsyncIterator[T]:
-    """`results`, on an event loop."""
+    """Do what `results` does, on an event loop."""
     waiting, running, failures = iter(starts), set[asyncio.Future[T]](), list[BaseException]()
     while running := running.union(() if failures else islice(waiting, limit - len(running))):
         done, running = await asyncio.wait(running, return_when=FIRST_COMPLETED)

@@ -1,1 +1,5 @@
-"""One file per phase, with scheduling and stop rules as pure functions."""
+"""The phases of the loop, each a plain function that takes the state and a `Run`, and returns an `Update`.
+
+In order, they are `begin`, `plan`, `approve`, `dispatch`, `execute`, `verify`, `replan` and `synthesize`. What differs
+between a question, a grid and an audit is in `kinds/`.
+"""

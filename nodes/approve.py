@@ -1,4 +1,7 @@
-"""Approve: let the user accept, edit or redirect the plan. Its own node, so resuming doesn't plan again."""
+"""The `approve` node: let the user accept, edit or redirect the plan.
+
+It is apart from `plan`, since LangGraph runs an interrupted node again when the run resumes.
+"""
 
 from typing import Any
 
@@ -20,6 +23,7 @@ REPLIES = (
 
 
 def approve(state: State, run: Run) -> Update:
+    """Interrupt the run with its plan, and apply the user's reply. A reply that can't be used is asked for again."""
     request: Json = {
         "query": state.turn.query,
         "sub_questions": [t.model_dump(mode="json", include=set(SubQuestion.model_fields)) for t in state.live],
@@ -44,8 +48,8 @@ def _apply(reply: Any, state: State, run: Run) -> Update:
         case True | {"action": "accept"}:
             return {"turn": turn.but(approved=True), "tasks": state.tasks}
         case {"action": "edit", "sub_questions": edited}:
-            if faults := run.problems_in(plan := read_plan(edited)):
-                raise InputError(" ".join(faults))
+            if problems := run.problems_in(plan := read_plan(edited)):
+                raise InputError(" ".join(problems))
             tasks = as_tasks(plan.sub_questions)
             run.emit(Planned(plan=entries(tasks)))
             return {"turn": turn.but(approved=True), "tasks": tasks}

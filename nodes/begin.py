@@ -1,4 +1,4 @@
-"""Begin a turn: read what is asked, refuse what can't work, and forget the last turn."""
+"""The `begin` node: read what is asked, refuse what can't work, and clear the thread's last turn."""
 
 from langchain_core.messages import HumanMessage
 
@@ -11,18 +11,22 @@ from ..schema.usage import Usage
 from ..sources.documents.folders import require_paths
 from .budget import Budget
 from .kinds import KINDS
-from .reuse import still_sound
+from .reuse import reusable_claims
 from .run import Run
 
 
 def begin(state: State, run: Run) -> Update:
+    """Start a turn, with the index up to date and the last report's claims ready for reuse.
+
+    Raises a `VmaoError` if the input, the sources or the model can't be used. Nothing has been spent by then.
+    """
     turn = next(turn for kind in KINDS.values() if (turn := kind.request(state, run)))
     query, given = turn.query, turn.given_plan
     require_paths(run.settings.docs)
     run.engine.prepare()
     warnings = run.toolbox.refresh(lambda done, total: run.emit(Indexing(done=done, total=total)))
-    if given and (faults := run.problems_in(given)):
-        raise InputError(f"The plan can't be run. {' '.join(faults)}")
+    if given and (problems := run.problems_in(given)):
+        raise InputError(f"The plan can't be run. {' '.join(problems)}")
     if isinstance(state.plan, dict) and state.plan.get("query", query) != query:
         warnings.append("The plan was saved for another question, so check that its sub-questions answer this one.")
     if not source_names(run.settings) and not run.settings.agents:
@@ -30,7 +34,7 @@ def begin(state: State, run: Run) -> Update:
     warnings += run.warnings
     run.emit(Began(run_id=run.id, kind=turn.kind, query=query, budget=Budget(run.settings, Usage()).total))
     reused, evidence = (
-        still_sound(Report.model_validate(state.report), run.toolbox.library) if state.report else ([], {})
+        reusable_claims(Report.model_validate(state.report), run.toolbox.library) if state.report else ([], {})
     )
     is_said = not state.query.strip() and bool(state.messages) and state.messages[-1].type == "human"
     return {

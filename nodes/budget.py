@@ -27,6 +27,8 @@ USUAL_RESERVES, NO_RESERVES = Reserves(), Reserves(0, 0)
 
 @dataclass(frozen=True)
 class Budget:
+    """What is left of a run's limit for each purpose, after what it has `spent`."""
+
     settings: Settings
     spent: Usage
     reserves: Reserves = USUAL_RESERVES
@@ -41,14 +43,14 @@ class Budget:
 
     @property
     def for_verifying(self) -> Allowance:
-        return self.for_writing - self._held(self.reserves.writing)
+        return self.for_writing - self._reserved(self.reserves.writing)
 
     @property
     def for_work(self) -> Allowance:
-        return self.for_verifying - self._held(self.reserves.verifying)
+        return self.for_verifying - self._reserved(self.reserves.verifying)
 
     def shares(self, unfinished: int, least: Allowance, *, first_round: bool) -> tuple[int, Allowance]:
-        """How many of the unfinished sub-questions can be funded, and with how much each."""
+        """Return how many of the unfinished sub-questions can have at least `least`, and the allowance of each."""
         pool = self.for_work
         saving = pool - self.total * REPAIR
         # Saving for repair is no use if it starves the first attempt.
@@ -58,19 +60,19 @@ class Budget:
         return funded, pool / max(funded, 1)
 
     def trimmed(self, wave: Mapping[str, Allowance]) -> dict[str, Allowance]:
-        """The wave's allowances, each cut in proportion if together they pass what is left for work."""
+        """Return the wave's allowances, cut in proportion if together they pass what is left for work."""
         pool = self.for_work
-        tokens = _fitted([each.tokens for each in wave.values()], pool.tokens)
+        tokens = _scaled_to_fit([each.tokens for each in wave.values()], pool.tokens)
         usd = [each.usd for each in wave.values()]
         if pool.usd is not None:
-            usd = _fitted([pool.usd if dollars is None else dollars for dollars in usd], pool.usd)
+            usd = _scaled_to_fit([pool.usd if dollars is None else dollars for dollars in usd], pool.usd)
         return {id_: Allowance(tokens=int(n), usd=d) for id_, n, d in zip(wave, tokens, usd, strict=True)}
 
     def affords_a_round(self, least: Allowance) -> bool:
         return not least.tokens or self.for_work.covers(least) > 0
 
     def shortfall(self, needed: Allowance) -> str:
-        """The end of a sentence that says what is needed and which flag allows it. Empty if there is enough."""
+        """Return the end of a sentence that says what is `needed` and which flag allows it, or "" if there is enough."""
         left = self.for_work
         flags = [f"--max-total-tokens {ceil(needed.tokens / 1000) * 1000}"] if needed.tokens > left.tokens else []
         if left.usd is not None and needed.usd and needed.usd > left.usd:
@@ -81,22 +83,22 @@ class Budget:
             f"Allow it with {' '.join(flags)}, or ask for less."
         )
 
-    def _held(self, share: float) -> Allowance:
+    def _reserved(self, share: float) -> Allowance:
         ample = AMPLE * max(1, self.settings.max_sub_questions // 20)
         return (self.total * share).but(tokens=int(min(self.total.tokens, ample) * share))
 
 
-def estimate(tasks: Iterable[Task]) -> Allowance:
-    """What the open tasks that code has planned are likely to take, with room for the last one's cautious count."""
+def estimated_cost(tasks: Iterable[Task]) -> Allowance:
+    """Return what the open rows are likely to take, plus the margin that lets the last one make its call."""
     needs = [task.needs for task in tasks if task.needs and task.is_open]
     margin = max((n.least - n.likely for n in needs if n.least.tokens > n.likely.tokens), key=_tokens, default=FREE)
     return sum((each.likely + each.review for each in needs), margin)
 
 
-def funded(tasks: Sequence[Task], pool: Allowance, most: int) -> dict[str, Allowance]:
-    """A wave of the tasks that code has planned, each with ample for its own size. What they leave goes to the next.
+def fund_rows(tasks: Sequence[Task], pool: Allowance, most: int) -> dict[str, Allowance]:
+    """Return an ample allowance for each of the first `most` rows that `pool` can pay for, with its review.
 
-    If the pool has ample for none, the first for which it has the least gets all of it.
+    If the pool is ample for none, all of it goes to the first row that it can just cover.
     """
 
     def fits(amount: Allowance) -> bool:
@@ -115,7 +117,7 @@ def _tokens(allowance: Allowance) -> int:
     return allowance.tokens
 
 
-def _fitted(amounts: Sequence[float], room: float) -> list[float]:
+def _scaled_to_fit(amounts: Sequence[float], room: float) -> list[float]:
     amounts, room = [max(0, amount) for amount in amounts], max(0, room)
     asked = sum(amounts)
     return amounts if asked <= room else [amount * room / asked for amount in amounts]

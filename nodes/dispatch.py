@@ -1,4 +1,4 @@
-"""Dispatch: choose the next wave, and give each of its tasks an allowance."""
+"""The `dispatch` node: choose the next wave of tasks, and give each its allowance."""
 
 import logging
 from collections import Counter
@@ -11,25 +11,29 @@ from ..schema.state import State, Update
 from ..schema.task import Dependency, Job, Task
 from ..schema.usage import FREE, Allowance
 from . import each_file
-from .budget import Budget, funded
+from .budget import Budget, fund_rows
 from .kinds import KINDS
 from .memory import Memory
-from .rows import require_room, unfunded
+from .rows import mark_unfunded, require_rows_within_limit
 from .run import Run
-from .scheduling import WAVE, by_priority, given, settle
+from .scheduling import WAVE, by_priority, offered_claims, schedule
 
 log = logging.getLogger(__name__)
 
 
 def dispatch(state: State, run: Run) -> Update:
-    _refuse_unsound(state, run)
+    """Choose the next wave. It is empty if nothing can run until `verify` has.
+
+    Raises `InputError` if the state's tasks break the run's limits.
+    """
+    _require_valid_plan(state, run)
     tasks, evidence = dict(state.tasks), dict[str, Evidence]()
     budget = KINDS[state.turn.kind].budget(run, state.usage)
     while True:
         # Without a review, a dependency that found nothing has no better result to wait for.
-        tasks, ready = settle(tasks, may_wait=run.engine.reviews_meaning)
+        tasks, ready = schedule(tasks, may_wait=run.engine.reviews_meaning)
         if counting := next((task for task in ready if task.for_each_file), None):
-            tasks |= _expanded_or_counted(counting, tasks, evidence, state, run)
+            tasks |= _advance_each_file(counting, tasks, evidence, state, run)
         elif (wave := _next_wave(ready, tasks, budget, state, run)) is not None:
             break
     changed = {id_: task for id_, task in tasks.items() if task is not state.tasks.get(id_)}
@@ -38,40 +42,48 @@ def dispatch(state: State, run: Run) -> Update:
     return {"tasks": changed, "evidence": evidence, "wave": wave}
 
 
-def _refuse_unsound(state: State, run: Run) -> None:
-    """A server's caller can write tasks straight into the state."""
-    asked = [task for task in state.tasks.values() if not task.needs]
-    if faults := plan_problems(asked, roster_of(run.settings), run.settings.max_sub_questions):
-        raise InputError(f"The plan can't be run. {' '.join(faults)}")
-    require_room(max(Counter(task.parent for task in state.tasks.values() if task.needs).values(), default=0), run)
+def _require_valid_plan(state: State, run: Run) -> None:
+    """Check the plan again, because a server's caller can write tasks straight into the state."""
+    asked = [task for task in state.tasks.values() if not task.is_row]
+    if problems := plan_problems(asked, roster_of(run.settings), run.settings.max_sub_questions):
+        raise InputError(f"The plan can't be run. {' '.join(problems)}")
+    require_rows_within_limit(
+        max(Counter(task.parent for task in state.tasks.values() if task.is_row).values(), default=0), run
+    )
 
 
-def _expanded_or_counted(
+def _advance_each_file(
     task: Task, tasks: dict[str, Task], evidence: dict[str, Evidence], state: State, run: Run
 ) -> dict[str, Task]:
-    """What becomes of a sub-question that is asked of each file. Its counts are added to `evidence`."""
+    """Make the rows of a sub-question that is asked of each file, or count them if they are done.
+
+    Returns the tasks that this adds or changes. The counts are added to `evidence`.
+    """
     if not (rows := [row for row in tasks.values() if row.parent == task.id]):
-        return each_file.expanded(task, run)
-    counted, counts = each_file.counted(task, rows, given(task, tasks), state.turn.query)
+        return each_file.make_rows(task, run)
+    counted, counts = each_file.count_rows(task, rows, offered_claims(task, tasks), state.turn.query)
     evidence |= {count.id: count for count in counts}
     gone = {claim.id for claim in task.claims} - {claim.id for claim in counted.claims}
-    others = (other for other in tasks.values() if gone and not other.needs)
-    return {other.id: each_file.without_stale(other, gone, state) for other in others} | {task.id: counted}
+    others = (other for other in tasks.values() if gone and not other.is_row)
+    return {other.id: each_file.without_stale_claims(other, gone, state) for other in others} | {task.id: counted}
 
 
 def _next_wave(
     ready: list[Task], tasks: dict[str, Task], budget: Budget, state: State, run: Run
 ) -> dict[str, Allowance] | None:
-    """Rows go first, and their review as soon as it is worth a call. None if `tasks` changed and must settle again."""
-    unfinished = [task for task in tasks.values() if task.status == "pending" and not task.needs]
+    """Return the allowance of each task to run next. Rows go first, and an empty wave sends them to be reviewed.
+
+    Returns None after marking rows in `tasks` as unfunded, so that the caller schedules again.
+    """
+    unfinished = [task for task in tasks.values() if task.status == "pending" and not task.is_row]
     reviews = [task.needs.review for task in tasks.values() if task.needs and task.status == "answered"]
-    if rows := [task for task in ready if task.needs]:
+    if rows := [task for task in ready if task.is_row]:
         held = sum(reviews, FREE) + run.engine.least_task() * sum(not task.for_each_file for task in unfinished)
-        wave = {} if len(reviews) >= WAVE // 2 else funded(rows, budget.for_work - held, WAVE)
+        wave = {} if len(reviews) >= WAVE // 2 else fund_rows(rows, budget.for_work - held, WAVE)
         log.info("Run %s: %d rows wait, and %d are sent.", run.id, len(rows), len(wave))
         if wave or reviews:
             return wave
-        tasks |= {task.id: unfunded(task) for task in rows}
+        tasks |= {task.id: mark_unfunded(task) for task in rows}
         return None
     if reviews:
         return {}
@@ -86,10 +98,10 @@ def _next_wave(
 
 
 def jobs(state: State, run: Run) -> list[Job]:
-    """What each worker of the chosen wave is sent, most urgent first."""
+    """Return the job for each worker of the chosen wave, most urgent first. Raises `InputError` if it is too large."""
     tasks = [state.tasks[id_] for id_ in state.wave]
     # A server's caller can write a wave of any size and cost into the state, and a resume can lower the budget.
-    asked, limit = sum(not task.needs for task in tasks), run.settings.max_sub_questions
+    asked, limit = sum(not task.is_row for task in tasks), run.settings.max_sub_questions
     if asked > limit or len(tasks) - asked > WAVE:
         raise InputError(f"A wave has {len(tasks)} sub-questions, and the limit is {limit if asked else WAVE}.")
     wave = KINDS[state.turn.kind].budget(run, state.usage).trimmed(state.wave)
@@ -101,7 +113,7 @@ def jobs(state: State, run: Run) -> list[Job]:
             overrides=state.turn.overrides,
             task=task,
             dependencies=_dependencies(state.tasks[task.parent or task.id], state),
-            memory=memory.near(task) if memory and not task.needs else (),
+            memory=memory.near(task) if memory and not task.is_row else (),
             withdrawn=tuple(state.withdrawn),
             allowance=wave[task.id],
         )

@@ -1,4 +1,4 @@
-"""The two checks on a draft: code's, then the verifier's. What fails gives way to its claims' own words."""
+"""Checking a draft report. A statement that fails is replaced by the words of the claims that it cites."""
 
 from collections.abc import Callable, Collection, Iterable
 
@@ -28,7 +28,7 @@ class DraftCheck:
         return None if check.ok else check.reason
 
     def problems(self, draft: Draft) -> list[str]:
-        """What goes back to the writer."""
+        """Return what the writer must mend in a draft, or nothing if it passes code's check."""
         found = [
             f'"{s.text[:100]}": {problem}' for s, label in _statements(draft) if (problem := self._problem(s, label))
         ]
@@ -55,7 +55,7 @@ class DraftCheck:
         return self.problem_with(statement, label or "")
 
     def statements_to_review(self, draft: Draft) -> list[Statement]:
-        """The statements that pass code's check, each cell with its row and column."""
+        """Return the statements and headings for the verifier: those that pass code's check, each with its context."""
         sound = [(s, label) for s, label in _statements(draft) if s.claims and not self._problem(s, label)]
         shown = (_as_judgement(s) if s is draft.answer else _in_context(s, label, draft) for s, label in sound)
         statements = list(dict.fromkeys(shown))
@@ -78,7 +78,7 @@ class DraftCheck:
         }
 
     def without_failures(self, draft: Draft, unsupported: set[Statement]) -> tuple[Draft, int]:
-        """The draft without its failed statements, and how many those were."""
+        """Return the draft without the statements that fail code's check or are `unsupported`, and their number."""
 
         def fails(statement: Statement, label: str | None = None) -> bool:
             return bool(self._problem(statement, label)) or _in_context(statement, label, draft) in unsupported
@@ -149,6 +149,6 @@ def _as_judgement(answer: Statement) -> Statement:
 
 
 def _in_context(statement: Statement, label: str | None, draft: Draft) -> Statement:
-    """A cell under its table's title, row and column. Any other statement stands alone."""
+    """Return a cell with its table's title, row and column before it. Any other statement is returned as it is."""
     titles = (table.title for table in draft.tables if any(statement in row for row in table.rows))
     return statement.but(text=f"{next(titles, '')}, {label}: {statement.text}".lstrip(", ")) if label else statement

@@ -1,4 +1,4 @@
-"""Execute: one attempt at one task. A failure stays inside it."""
+"""The `execute` node: one attempt at one task."""
 
 from ..grounding.claims import with_quoted_cells
 from ..schema.events import TaskFinished, TaskStarted
@@ -10,6 +10,7 @@ from .run import Run
 
 
 def execute(job: Job, run: Run) -> Update:
+    """Attempt the job's task, and return it with the evidence that it cites. A failed attempt affects no other task."""
     kind, attempts = KINDS[job.task.kind], job.task.attempts + 1
     meter = run.new_meter("execute", job.allowance, run.settings.worker_timeout)
     if meter.usage.model_calls and not meter.left.covers(run.least(job.task)):

@@ -1,4 +1,4 @@
-"""Whether a report is written in its query's language."""
+"""Warning of a report that isn't written in its query's language."""
 
 from functools import cache
 from typing import Any
@@ -11,7 +11,7 @@ _SURE, _LIKELY, _POSSIBLE = 0.9, 0.5, 0.02
 
 
 def language_warnings(turn: Turn, written: Prose) -> list[str]:
-    """One warning if the prose is plainly in a language that the query is not, and otherwise none."""
+    """Return one warning if the prose is plainly in another language than the query, and otherwise none."""
     prose = " ".join(statement.text for statement, label in statements_in(written) if label is None)
     told, asked = _languages(prose), _languages(turn.query)
     used, guess, planned = next(iter(told)), next(iter(asked)), turn.language.partition("-")[0]

@@ -9,7 +9,7 @@ from ..schema.evidence import Claim
 from ..schema.state import State
 from ..schema.task import Note, Task
 
-SLICE = 24
+MOST_NOTES = 24
 RELATED = 0.3
 """The share of a sub-question's words that makes a note near it in meaning."""
 LATEST = 100
@@ -17,6 +17,8 @@ LATEST = 100
 
 
 class Memory:
+    """Notes of what every task has found, failed to find or had refused."""
+
     def __init__(self, state: State) -> None:
         self._tasks = state.tasks
         self._notes = [(task.id, note) for task in state.planned for note in _notes(task)]
@@ -29,7 +31,7 @@ class Memory:
                 self._by_term[term].append(place)
 
     def near(self, task: Task) -> tuple[Note, ...]:
-        """Notes from near it in the graph or in meaning, less those that its brief holds anyway."""
+        """Return the notes that are nearest to a task in the plan or in wording, without those that it has anyway."""
         # The empty id is the last turn, whose claims the planner chose for this one.
         neighbours = {"", *(id_ for parent in task.dependencies for id_ in self._tasks[parent].dependencies)}
         places = {place for id_ in neighbours for place in self._by_owner[id_]}
@@ -39,7 +41,7 @@ class Memory:
             for owner, note in (self._notes[place] for place in sorted(places))
             if owner != task.id and not (note.claim and owner in task.dependencies)
         ]
-        return tuple(note for score, note in nlargest(SLICE, scored, key=lambda pair: pair[0]) if score >= RELATED)
+        return tuple(note for score, note in nlargest(MOST_NOTES, scored, key=lambda pair: pair[0]) if score >= RELATED)
 
 
 def _accepted(claim: Claim) -> Note:

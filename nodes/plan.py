@@ -1,4 +1,4 @@
-"""Plan: have the kind make the tasks."""
+"""The `plan` node: make the run's tasks."""
 
 from ..schema.events import Planned
 from ..schema.state import State, Update
@@ -8,8 +8,9 @@ from .run import Run
 
 
 def plan(state: State, run: Run) -> Update:
+    """Have the run's kind make its tasks, and announce them."""
     update = KINDS[state.turn.kind].plan(state, run)
     run.emit(Planned(plan=entries(update.get("tasks", {}))))
-    # The thread's last report has now been drawn on.
+    # The kind has taken what it needs from the thread's last report.
     update["report"] = None
     return update

@@ -1,4 +1,4 @@
-"""Replan: retry what is unfinished, and call the replanner only when a plain retry won't do."""
+"""The `replan` node: send unfinished tasks back, and call the replanner only when a plain retry won't do."""
 
 from collections.abc import Mapping
 
@@ -15,6 +15,8 @@ from .stopping import UNFINISHED, Progress, stop_reason
 
 
 def replan(state: State, run: Run) -> Update:
+    """Reopen the unfinished tasks with guidance, and add any new sub-questions. With neither, the run stops."""
+
     def check(repairs: Replan) -> list[str]:
         agents = {*run.toolbox.usable_agents(), *(task.agent_type for task in state.planned)}
         whole = [*state.planned, *repairs.sub_questions]
@@ -22,7 +24,7 @@ def replan(state: State, run: Run) -> Update:
         return unknown + plan_problems(whole, sorted(agents), run.settings.max_sub_questions)
 
     meter = run.start("replan", Budget(run.settings, state.usage, run.reserves).for_work * 0.5)
-    progress = Progress([task for task in state.live if not task.needs], state.rounds, affordable=True)
+    progress = Progress([task for task in state.live if not task.is_row], state.rounds, affordable=True)
     repairs = Replan()
     if _needs_replanner(progress):
         try:
@@ -34,8 +36,8 @@ def replan(state: State, run: Run) -> Update:
 
     added = as_tasks(repairs.sub_questions)
     guidance = {retry.id: retry.guidance for retry in repairs.retries}
-    repaired = {id_: _repaired(task, guidance.get(id_), bool(added), state) for id_, task in state.tasks.items()}
-    tasks = _rewired(repaired | added, added)
+    repaired = {id_: _prepare_retry(task, guidance.get(id_), bool(added), state) for id_, task in state.tasks.items()}
+    tasks = _wait_for_new_parts(repaired | added, added)
     # A sub-question whose rows go back is counted again.
     tasks |= {t.parent: tasks[t.parent].but(status="pending") for t in tasks.values() if t.parent and t.is_open}
     retried = tuple(task.id for task in state.planned if tasks[task.id].status == "pending")
@@ -53,27 +55,28 @@ def _needs_replanner(progress: Progress) -> bool:
     lacking = [t for t in progress.tasks if t.status in UNFINISHED and t.verdict and t.verdict.missing_aspects]
     return (
         bool(progress.new_aspects)
-        or any(_to_split(task) or task.disputed for task in progress.tasks)
+        or any(_should_split(task) or task.disputed for task in progress.tasks)
         # A plain retry has failed already, or so much is missing that the plan itself is in doubt.
         or any(task.attempts > 1 for task in lacking)
         or len(lacking) > max(1, len(progress.tasks) / 2)
     )
 
 
-def _to_split(task: Task) -> bool:
+def _should_split(task: Task) -> bool:
     return task.status in UNFINISHED and task.verdict is not None and task.verdict.recommendation == "split"
 
 
-def _repaired(task: Task, guidance: str | None, adding: bool, state: State) -> Task:
-    if task.needs:
+def _prepare_retry(task: Task, guidance: str | None, adding: bool, state: State) -> Task:
+    """Return the task as the next round should find it. `adding` says that new sub-questions are being added."""
+    if task.is_row:
         return task.but(status="pending") if task.is_open else task
-    relieved = adding and guidance is None
-    if task.status == "split" or (relieved and _to_split(task)):
+    is_replaced = adding and guidance is None
+    if task.status == "split" or (is_replaced and _should_split(task)):
         return task.but(status="split")
     if task.status not in UNFINISHED and not task.disputed:
         return task
     task = task.but(contested=task.contested or task.disputed)
-    if relieved and task.status not in UNFINISHED:
+    if is_replaced and task.status not in UNFINISHED:
         # A new sub-question looks into the contradiction, so this one only needs judging again.
         return task.but(status="answered")
     return task.but(
@@ -84,6 +87,7 @@ def _repaired(task: Task, guidance: str | None, adding: bool, state: State) -> T
 
 
 def _failure_modes(task: Task, state: State) -> list[str]:
+    """Return sentences that tell the next worker what went wrong with the last attempt."""
     if not task.attempts:
         return []
     missing = "; ".join(aspect.rstrip(".") for aspect in task.verdict.missing_aspects) if task.verdict else ""
@@ -99,11 +103,11 @@ def _failure_modes(task: Task, state: State) -> list[str]:
     return [mode for mode, holds in modes.items() if holds] or ["Weak evidence: find more direct and specific sources."]
 
 
-def _rewired(tasks: dict[str, Task], added: Mapping[str, Task]) -> dict[str, Task]:
-    """Make the dependants of a split task wait for the new ones too, where that makes no cycle."""
+def _wait_for_new_parts(tasks: dict[str, Task], added: Mapping[str, Task]) -> dict[str, Task]:
+    """Make the dependants of a split task wait for the new sub-questions too, where that makes no cycle."""
     for id_ in [id_ for id_ in tasks if id_ not in added]:
         if any(tasks[parent].status == "split" for parent in tasks[id_].dependencies):
-            above = ancestors(task for task in tasks.values() if not task.needs)
-            heirs = [new for new in added if id_ not in above[new]]
-            tasks[id_] = tasks[id_].but(dependencies=(*tasks[id_].dependencies, *heirs))
+            above = ancestors(task for task in tasks.values() if not task.is_row)
+            parts = [new for new in added if id_ not in above[new]]
+            tasks[id_] = tasks[id_].but(dependencies=(*tasks[id_].dependencies, *parts))
     return tasks

@@ -1,4 +1,4 @@
-"""A row as a task: making it, one attempt at it, and what the verifier's verdict does to its cells."""
+"""A row as a task: making it, attempting it, and applying the verifier's verdict to its cells."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -10,7 +10,7 @@ from ..grounding.formulas import name_key, with_formulas
 from ..grounding.prose import redactor
 from ..schema.errors import InputError, ModelFailure, ToolError
 from ..schema.events import Filled
-from ..schema.evidence import ID, Citable
+from ..schema.evidence import Citable, without_ids
 from ..schema.grid import Column, Grid, GridCell, Row
 from ..schema.rows import RowTask
 from ..schema.task import Job, Status, Task
@@ -22,13 +22,14 @@ TOOLS = ("search_documents", "look_up", "read_document")
 """What the worker of a long file may use, on that row's files alone."""
 
 
-def require_room(count: int, run: Run) -> None:
+def require_rows_within_limit(count: int, run: Run) -> None:
+    """Raise `InputError` if `count` rows are more than `max_rows`."""
     if count > (limit := run.settings.max_rows):
         raise InputError(f"That makes {count:,} rows, and the limit is {limit:,} (max_rows). Take the files in parts.")
 
 
 def row_task(id_: str, row: RowTask, columns: Sequence[Column], run: Run) -> Task:
-    """The task of filling all the columns for which `row` has no cell. It has failed already if it has no text."""
+    """Return the task of filling each column for which `row` has no cell. It has failed already if it has no text."""
     wanted = [column.name for column in columns if not column.formula and column.name not in row.cells]
     row = row.but(columns=columns, open=wanted if row.size else ())
     if not row.files:
@@ -43,7 +44,10 @@ def row_task(id_: str, row: RowTask, columns: Sequence[Column], run: Run) -> Tas
 def attempt(
     job: Job, run: Run, meter: Meter, *, only_lookup: bool = False, by: type[RowAttempt] = RowAttempt
 ) -> tuple[Task, Citable]:
-    """Look up what can be, and have the engine fill the rest."""
+    """Fill a row's open cells by lookup, and then by the engine unless `only_lookup` is set.
+
+    Returns the task as it then stands, and all that its claims may cite. A failure is recorded in the cells.
+    """
     row, library = job.task.row, run.toolbox.library
     if row is None:
         raise InputError(f"The task {job.task.id} is no row.")
@@ -70,8 +74,8 @@ def attempt(
     return task.but(status="answered" if work.row.unreviewed else _status(work.row)), work.workspace.shown
 
 
-def concluded(task: Task, run: Run) -> Task:
-    """Mark the cells that were reviewed. Those that were withdrawn, or that the verifier misses, are open again."""
+def after_review(task: Task, run: Run) -> Task:
+    """Return a row's task with its passed cells marked as reviewed, and its withdrawn or missed cells open again."""
     row, verdict = task.row, task.verdict if task.status != "unverified" else None
     assert row, "only a row is of this kind"
     claims, reasons = {claim.id: claim for claim in task.claims}, {r.id: r.reason for r in task.rejections}
@@ -84,12 +88,12 @@ def concluded(task: Task, run: Run) -> Task:
     missed = name_key(" ".join(verdict.missing_aspects)) if verdict else ""
     for name, cell in row.cells.items():
         if lost := [id_ for id_ in cell.claims if id_ not in claims]:
-            reason = reasons.get(lost[0], "").replace(f"{lost[0]}: ", "")
+            reason = without_ids(reasons.get(lost[0], "").replace(f"{lost[0]}: ", ""))
             cells[name] = GridCell(column=name, status="failed", reason=f"Its answer was withdrawn. {reason}")
             reopened.append(name)
         elif name in row.unreviewed and all(claims[id_].reviewed for id_ in cell.claims):
             about = (text for text in task.contradictions if any(id_ in text for id_ in cell.claims))
-            doubts = [f"The verifier has a doubt: {redact(ID.sub('', text).strip(' ().,;:'))}." for text in about]
+            doubts = [f"The verifier has a doubt: {redact(without_ids(text).rstrip('.'))}." for text in about]
             doubts += ["The verifier scored this row low, and didn't say which cell it doubts."] * is_doubted
             cells[name] = cell.but(reviewed=not is_doubted, flags=(*cell.flags, *doubts))
             judged.append(name)
@@ -100,8 +104,8 @@ def concluded(task: Task, run: Run) -> Task:
     return task.but(row=row, needs=run.engine.needs(row), status="unverified" if unreviewed else _status(row))
 
 
-def unfunded(task: Task) -> Task:
-    """A row that the budget doesn't reach. A cell that has failed already keeps its own cause."""
+def mark_unfunded(task: Task) -> Task:
+    """Fail the untried cells of a row that the budget doesn't reach. A cell that had failed keeps its own cause."""
     assert task.row, "only a row is funded by its needs"
     untried = (name for name in task.row.open if name not in task.row.cells)
     row = task.row.failing(untried, "The budget ran out before it was reached.")
@@ -114,7 +118,7 @@ def _status(row: RowTask) -> Status:
 
 
 def as_row(row: RowTask) -> Row:
-    """The cells that a row has so far, with the formulas over them."""
+    """Return the cells that a row has so far, with its formulas computed."""
     return Row(
         label=row.label,
         sources=tuple(file.source for file in row.files),
@@ -124,7 +128,7 @@ def as_row(row: RowTask) -> Row:
 
 
 def as_grid(rows: Sequence[RowTask], *, named_rows: Sequence[str] = ()) -> Grid:
-    """Finished rows of the same columns as a grid, with the flags that only a whole column shows."""
+    """Return finished rows of the same columns as a grid, flagging the cells that stand out in their column."""
     columns = rows[0].columns
     read = [[row.cells[column.name] for row in rows] for column in columns if not column.formula]
     checked = zip(*(flagged(cells, dated_rows=bool(named_rows)) for cells in read), strict=True)
@@ -137,7 +141,7 @@ def as_grid(rows: Sequence[RowTask], *, named_rows: Sequence[str] = ()) -> Grid:
 
 
 def filled(tasks: Iterable[Task]) -> list[Filled]:
-    """The events that show these tasks' rows as they stand."""
+    """Return the events that show these tasks' rows as they stand."""
     groups = groupby((task.row for task in tasks if task.row), lambda row: row.columns)
     return [Filled(columns=columns, rows=tuple(map(as_row, rows))) for columns, rows in groups]
 

@@ -19,6 +19,8 @@ from .draft_check import DraftCheck
 
 @dataclass(frozen=True)
 class Run:
+    """Everything that a node may use besides the state."""
+
     id: str
     overrides: dict[str, object]
     settings: Settings
@@ -39,15 +41,16 @@ class Run:
         return self.settings.engine == "model"
 
     def start(self, phase: Phase, allowance: Allowance) -> Meter:
+        """Announce that a phase has started, and return its meter."""
         self.emit(PhaseStarted(phase=phase))
         return self.new_meter(phase, allowance, self.settings.worker_timeout)
 
     def least(self, task: Task) -> Allowance:
-        """The smallest allowance with which an attempt at `task` is worth making."""
+        """Return the smallest allowance with which an attempt at `task` is worth making."""
         return task.needs.least if task.needs else self.engine.least_task()
 
     def problems_in(self, plan: Plan, *, may_be_empty: bool = False) -> list[str]:
-        """What keeps `plan` from running with this run's agents and limits."""
+        """Return each reason why `plan` can't run with this run's agents and limits."""
         if not plan.sub_questions and not may_be_empty:
             return ["A plan needs at least one sub-question."]
         return plan_problems(plan.sub_questions, self.toolbox.usable_agents(), self.settings.max_sub_questions)

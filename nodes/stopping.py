@@ -17,6 +17,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Progress:
+    """Where a run stands at the end of a round."""
+
     tasks: Sequence[Task]
     rounds: Sequence[Round]
     """Ending with the round that was just verified."""
@@ -41,6 +43,7 @@ class Progress:
         return bool(essential or self.new_aspects or any(task.disputed for task in self.tasks))
 
     def stalled(self, least_gain: float) -> bool:
+        """Whether the last round raised the mean score by less than `least_gain`, and completed nothing new."""
         if len(self.rounds) < 2:
             return False
         before, now = self.rounds[-2].scores, self.rounds[-1].scores
@@ -50,7 +53,10 @@ class Progress:
 
 
 def stop_reason(progress: Progress, settings: Settings, *, settled: bool = False) -> StopReason | None:
-    """The first stop condition that holds, or None to go another round. `settled` says that no repair is left."""
+    """Return the first stop condition that holds, or None to go another round.
+
+    `settled` says that no repair is left.
+    """
     last = progress.rounds[-1]
     may_go_on = progress.affordable and len(progress.rounds) < settings.max_iterations
     unanswered = settings.repair_unanswered and any(not task.claims for task in progress.unrepaired)
@@ -70,8 +76,8 @@ def stop_reason(progress: Progress, settings: Settings, *, settled: bool = False
     return next((reason for reason, holds in conditions.items() if holds), None)
 
 
-def settled_reason(progress: Progress, settings: Settings) -> StopReason | None:
-    """When a plan that code has made stops: once every cell is settled, or repair is spent."""
+def rows_stop_reason(progress: Progress, settings: Settings) -> StopReason | None:
+    """Return why a grid or an audit stops, or None while a row can still be repaired."""
     conditions: dict[StopReason, bool] = {
         "ready": progress.rounds[-1].completeness == 1,
         "no_work": not progress.has_open_rows,

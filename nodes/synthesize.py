@@ -1,4 +1,4 @@
-"""Synthesize: have the kind assemble its result, and make it a report."""
+"""The `synthesize` node: make the run's `Report`."""
 
 from datetime import UTC, datetime
 
@@ -12,6 +12,7 @@ from .run import Run
 
 
 def synthesize(state: State, run: Run) -> Update:
+    """Have the run's kind assemble its result, and return it as a report and as a Markdown message."""
     kind = KINDS[state.turn.kind]
     meter = run.start("synthesize", kind.budget(run, state.usage).for_writing)
     own = kind.assemble(state, run, meter)

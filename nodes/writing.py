@@ -1,4 +1,4 @@
-"""A question's result: written from the accepted claims, checked, and with all that went wrong."""
+"""Writing a question's report from its accepted claims."""
 
 from functools import reduce
 
@@ -13,7 +13,7 @@ from ..schema.state import State
 from ..schema.submissions import Draft
 from ..schema.task import PlanEntry, Task
 from ..schema.warning_forms import WarningForm
-from .caveats import Redact, asked, contradictions, definitions, gaps
+from .caveats import Redact, contradictions, definitions, gaps, question_text
 from .draft_check import DraftCheck
 from .each_file import grid_of
 from .language import language_warnings
@@ -22,8 +22,8 @@ from .run import Run
 _PLAIN_TITLE = "found findings answer result summary"
 
 
-def written(state: State, run: Run, meter: Meter) -> Json:
-    """The fields of a question's report."""
+def question_report(state: State, run: Run, meter: Meter) -> Json:
+    """Have the report written and checked, and return its fields, with every gap, contradiction and warning."""
     check = run.draft_check(state, _file_counts(state, run))
     redact = check.redact
     missing = gaps(state, redact, expects_verdicts=run.engine.reviews_meaning)
@@ -34,12 +34,12 @@ def written(state: State, run: Run, meter: Meter) -> Json:
     answered = any(task.claims for task in state.planned) or bool(state.reused and not state.tasks)
     if answered:
         caveats = [*missing, *(statement.text for statement in disputed)]
-        draft = _written(state, run, check, caveats, made, meter)
+        draft = _write_and_check(state, run, check, caveats, made, meter)
         meter.warnings += language_warnings(state.turn, draft)
     if refused := sum(len(task.rejections) for task in state.tasks.values()):
         meter.warnings.append(WarningForm.CLAIMS_LEFT_OUT.format(count=refused))
 
-    charts = [_chart(chart, state, redact) for chart in made.charts if answered and _stands(chart, state)]
+    charts = [_checked_chart(chart, state, redact) for chart in made.charts if answered and _is_supported(chart, state)]
     said = [*(statement for statement, _ in statements_in(draft)), *disputed]
     told = [*(id_ for statement in said for id_ in statement.claims), *(p.cites for c in charts for p in c.points)]
     kept = set(lineage([*told, *(c.id for task in state.tasks.values() for c in task.claims)], state.citable))
@@ -63,13 +63,13 @@ def written(state: State, run: Run, meter: Meter) -> Json:
         "warnings": run.toolbox.library.narrowed(warnings, state.turn.query, cited),
         "claims": [claim for id_, claim in state.claims.items() if id_ in kept],
         "evidence": [evidence for id_, evidence in state.evidence.items() if id_ in kept],
-        "plan": [_entry(task, redact) for task in state.planned],
+        "plan": [_checked_entry(task, redact) for task in state.planned],
         "rounds": [r.but(uncovered_aspects=tuple(map(redact, r.uncovered_aspects))) for r in state.rounds],
     }
 
 
 def _file_counts(state: State, run: Run) -> set[int]:
-    """How many files there are, how many the run or one sub-question cites, and how many that leaves."""
+    """Return the numbers of files that a report may mention: all, those cited, and those not cited."""
     total = len(run.toolbox.library.documents())
     groups = [state.claims.values(), *(task.claims for task in state.planned)]
     cited = (behind((claim.id for claim in claims), state.citable) for claims in groups)
@@ -77,7 +77,9 @@ def _file_counts(state: State, run: Run) -> set[int]:
     return {total, *counts, *(total - count for count in counts)}
 
 
-def _written(state: State, run: Run, check: DraftCheck, caveats: list[str], made: Artifacts, meter: Meter) -> Draft:
+def _write_and_check(
+    state: State, run: Run, check: DraftCheck, caveats: list[str], made: Artifacts, meter: Meter
+) -> Draft:
     writing, draft = meter.share(0.75), Draft(summary=())
     try:
         draft = run.engine.write(state, caveats, check.problems, writing)
@@ -87,7 +89,7 @@ def _written(state: State, run: Run, check: DraftCheck, caveats: list[str], made
     tables = (Artifacts(tables=draft.tables) | made).tables
     draft = draft.but(analysis=draft.analysis + made.sections, tables=tables)
     unsupported: set[Statement] = set()
-    if not _only_repeats(draft, state) and (statements := check.statements_to_review(draft)):
+    if not _only_repeats_claims(draft, state) and (statements := check.statements_to_review(draft)):
         try:
             unsupported = run.engine.review(state, statements, meter)
         except ModelFailure as failure:
@@ -95,10 +97,10 @@ def _written(state: State, run: Run, check: DraftCheck, caveats: list[str], made
     draft, failed = check.without_failures(draft, unsupported)
     if failed:
         meter.warnings.append(WarningForm.STATEMENTS_REPLACED.format(count=failed))
-    return draft if draft.summary else _assembled(state, draft, check.redact)
+    return draft if draft.summary else _draft_from_claims(state, draft, check.redact)
 
 
-def _only_repeats(draft: Draft, state: State) -> bool:
+def _only_repeats_claims(draft: Draft, state: State) -> bool:
     """Whether it is one result's reviewed claims word for word, under a title that adds nothing to them."""
     claims = {(claim.text, (claim.id,)) for claim in state.claims.values() if claim.reviewed}
     said = [statement for statement, _ in statements_in(draft)]
@@ -107,20 +109,20 @@ def _only_repeats(draft: Draft, state: State) -> bool:
     return is_plain and content_words(draft.title) <= known and all((s.text, s.claims) in claims for s in said)
 
 
-def _assembled(state: State, draft: Draft, redact: Redact) -> Draft:
-    """A report in the claims' own words: the first of each sub-question leads, and the rest follow."""
+def _draft_from_claims(state: State, draft: Draft, redact: Redact) -> Draft:
+    """Fill a draft with the claims' own words. Each sub-question's first claim goes in the summary."""
     tasks = sorted((task for task in state.planned if task.claims), key=lambda task: -task.priority)
-    topics = [(asked(task.question, redact), task.claims) for task in tasks] or [("", tuple(state.reused))]
+    topics = [(question_text(task.question, redact), task.claims) for task in tasks] or [("", tuple(state.reused))]
     said = [(name, tuple(Statement(text=c.text, claims=(c.id,)) for c in claims)) for name, claims in topics]
     sections = tuple(Section(heading=name, statements=statements[1:]) for name, statements in said if statements[1:])
     return draft.but(summary=tuple(statements[0] for _, statements in said), analysis=draft.analysis + sections)
 
 
-def _stands(chart: Chart, state: State) -> bool:
+def _is_supported(chart: Chart, state: State) -> bool:
     return all(id_ in state.citable for id_ in lineage((point.cites for point in chart.points), state.citable))
 
 
-def _chart(chart: Chart, state: State, redact: Redact) -> Chart:
+def _checked_chart(chart: Chart, state: State, redact: Redact) -> Chart:
     def label(text: str, point: Point) -> str:
         """A label that a query read from the user's data stands. One that a model may have typed is checked."""
         evidence, blanked = state.evidence.get(point.cites), set(text.split()) - set(redact(text).split())
@@ -133,6 +135,8 @@ def _chart(chart: Chart, state: State, redact: Redact) -> Chart:
     )
 
 
-def _entry(task: Task, redact: Redact) -> PlanEntry:
-    written = {key: asked(getattr(task, key), redact) for key in ("question", "verification_criteria", "search")}
-    return task.entry().but(**written, lookups=[asked(line, redact) for line in task.lookups])
+def _checked_entry(task: Task, redact: Redact) -> PlanEntry:
+    written = {
+        key: question_text(getattr(task, key), redact) for key in ("question", "verification_criteria", "search")
+    }
+    return task.entry().but(**written, lookups=[question_text(line, redact) for line in task.lookups])

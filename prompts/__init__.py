@@ -1,4 +1,7 @@
-"""One Markdown template per role. Above its `---` line are the instructions, and below it the brief."""
+"""The prompts: one Markdown template for each role, which `render` fills in.
+
+Above a template's `---` line are the instructions, which a provider can cache. Below it is the brief for one task.
+"""
 
 import re
 from datetime import date
@@ -21,16 +24,18 @@ class Prompt(NamedTuple):
 
 
 def render(role: str, **values: object) -> Prompt:
+    """Return a role's prompt. Every value is escaped, so that a source's text can't open or close a tag."""
     instructions, brief = (part.render(values, today=date.today()).strip() for part in _templates(role))
     return Prompt(instructions, brief)
 
 
 def escape(value: object) -> str:
-    """Keep material from opening or closing a tag, and leave `R&D` and `a < b` quotable as they are."""
+    """Return text that can't open or close a tag. `R&D` and `a < b` are left as they are, so they can be quoted."""
     return re.sub(r"<(?=\s*/|[A-Za-z!?])", "&lt;", str(value))
 
 
 def evidence_tag(evidence: Evidence, text: str | None = None, *, is_part: bool = False) -> str:
+    """Return evidence as a model reads it. `text` stands in for its own, and `is_part` marks that as cut."""
     marks = (evidence.locator, evidence.heading, evidence.date, "OCR" if evidence.ocr else "")
     source, at = _attribute(evidence.source), _attribute(" · ".join(filter(None, marks)))
     part = ' part="some"' if is_part else ""
@@ -50,12 +55,16 @@ def _source(name: str) -> str:
     return (files(__name__) / name).read_text(encoding="utf-8")
 
 
-def _inert(value: object) -> str:
+def _escape_untagged(value: object) -> str:
     return value if isinstance(value, _Tagged) else escape(value)
 
 
 _ENVIRONMENT = Environment(
-    loader=FunctionLoader(_source), undefined=StrictUndefined, finalize=_inert, trim_blocks=True, lstrip_blocks=True
+    loader=FunctionLoader(_source),
+    undefined=StrictUndefined,
+    finalize=_escape_untagged,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 _ENVIRONMENT.filters["attribute"] = _attribute  # pyright: ignore[reportUnknownMemberType]
 

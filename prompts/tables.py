@@ -12,10 +12,10 @@ _SIGN = re.compile(r"\(?[$€£¥] ?\Z")
 
 
 def with_columns(text: str, cells: Sequence[Cell]) -> str:
-    """`text` with bars between the values of each table that its lines alone would leave unclear.
+    """Return `text` with bars between the values of each table that its lines alone would leave unclear.
 
-    Such a table also gets a line that starts `[columns]`, with each column's whole header. Nothing is taken out,
-    so a quote of a row is still found in `text`.
+    Such a table also gets a line that starts `[columns]`, with each column's whole header. Nothing is taken out, so a
+    quote of a row is still found in `text`.
     """
     additions: list[tuple[int, str]] = []
     for _, group in groupby(cells, lambda cell: cell.position[0]):

@@ -21,7 +21,7 @@ class Table(Record):
 
 
 def labelled(table: Table, row: tuple[Statement, ...]) -> list[tuple[Statement, str]]:
-    """A row's cells, each with the row and column that say what it means. The first has neither."""
+    """Return a row's cells, each with its row and column as a label. The first cell's label is empty."""
     labels = (f"{row[0].text}, {column}" if n else "" for n, column in enumerate(table.columns))
     return list(zip(row, labels, strict=False))
 
@@ -56,6 +56,7 @@ class Artifacts(Record):
         )
 
     def cited(self) -> list[str]:
+        """Return the id of each claim and piece of evidence that they cite."""
         statements = [s for section in self.sections for s in section.statements]
         statements += [cell for table in self.tables for row in table.rows for cell in row]
         return [id_ for s in statements for id_ in s.claims] + [p.cites for c in self.charts for p in c.points]
@@ -79,7 +80,7 @@ class Prose(Protocol):
 
 
 def statements_in(written: Prose) -> list[tuple[Statement, str | None]]:
-    """All that it tells the reader: prose with no label, then each cell with its row and column."""
+    """Return every statement of a draft or report, with None for prose and a label for a table's cell."""
     analysis = [statement for section in written.analysis for statement in section.statements]
     opening = filter(None, (written.answer, *written.summary))
     prose = [(s, None) for s in (*opening, *written.findings, *analysis, *written.conclusions)]

@@ -12,24 +12,24 @@ from .submissions import Plan, SubQuestion
 
 
 def plan_problems(plan: Sequence[SubQuestion], agents: Collection[str], limit: int) -> list[str]:
-    """Everything that stops `plan` from running, in words that its author can act on."""
+    """Return each reason why `plan` can't run, in words that its author can act on."""
     if len(plan) > limit:
         return [f"The plan has {len(plan)} sub-questions, and the limit is {limit}."]
     ids = Counter(q.id for q in plan)
-    faults = [f"The id {id_} is repeated." for id_, count in ids.items() if count > 1]
+    problems = [f"The id {id_} is repeated." for id_, count in ids.items() if count > 1]
     for q in plan:
-        faults += [f"{q.id} depends on the unknown id {d}." for d in q.dependencies if d not in ids]
+        problems += [f"{q.id} depends on the unknown id {d}." for d in q.dependencies if d not in ids]
         if q.agent_type not in agents:
-            faults.append(f"{q.id} names the unknown agent {q.agent_type}. Choose from: {', '.join(agents)}.")
+            problems.append(f"{q.id} names the unknown agent {q.agent_type}. Choose from: {', '.join(agents)}.")
     try:
         TopologicalSorter({q.id: q.dependencies for q in plan}).prepare()
     except CycleError as error:
-        faults.append(f"The dependencies form a cycle: {' -> '.join(error.args[1])}.")
-    return faults
+        problems.append(f"The dependencies form a cycle: {' -> '.join(error.args[1])}.")
+    return problems
 
 
 def ancestors(plan: Iterable[SubQuestion]) -> dict[str, set[str]]:
-    """For each id, all that it depends on, however indirectly. Dependencies come first."""
+    """Return for each id all that it depends on, however indirectly. Dependencies come before their dependants."""
     parents = {q.id: q.dependencies for q in plan}
     found: dict[str, set[str]] = {}
     for id_ in TopologicalSorter(parents).static_order():
@@ -38,7 +38,7 @@ def ancestors(plan: Iterable[SubQuestion]) -> dict[str, set[str]]:
 
 
 def read_plan(value: object) -> Plan:
-    """A plan from a list of sub-questions, a submitted plan, a request for approval or a whole report."""
+    """Read a plan from a list of sub-questions, a request for approval or a whole report. Raises `InputError`."""
     keys = cast(Json, value) if isinstance(value, dict) else {"sub_questions": value}
     try:
         return parse(Plan, {"sub_questions": keys.get("plan")} | keys)

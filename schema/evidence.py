@@ -10,6 +10,7 @@ from .cells import Cell, FigureCheck
 from .record import Record, content_id
 
 ID = re.compile(r"\b[ec][0-9a-f]{8}\b")
+_CITED_IDS = re.compile(rf"\s*[(\[]?{ID.pattern}(?:(?:[,;/ ]|and|vs\.?)+{ID.pattern})*[)\]]?")
 
 EvidenceKind = Literal["passage", "calculation", "query", "python", "tool", "user", "count"]
 ClaimKind = Literal["quoted", "calculated", "inferred", "reasoned"]
@@ -54,7 +55,7 @@ class Evidence(Record):
 
 
 def derived(evidence: Evidence, **changes: object) -> Evidence:
-    """`evidence` with `changes`, under the id that its content now gives it."""
+    """Return a copy of `evidence` with `changes`, and the id that its new content gives it."""
     return Evidence.model_validate(dict(evidence) | changes | {"id": ""})
 
 
@@ -81,14 +82,22 @@ class Claim(Record):
 
 
 def assertion(claim: Claim) -> str:
-    """What a claim says and on what evidence, however it quotes that. A withdrawal holds for all such."""
+    """Return an id for a claim's text and evidence, whatever it quotes, by which a withdrawal is remembered."""
     return content_id("a", claim.text, sorted({citation.id for citation in claim.citations}))
 
 
 def claims_named(entry: str, claims: Mapping[str, Claim]) -> list[str]:
-    """The claims that a verifier's `id: reason` is about. The reason may name sound ones, so it comes last."""
+    """Return the ids of the claims that a verifier's `id: reason` doubts.
+
+    The reason may mention sound claims, so it is read only if no id stands before the colon.
+    """
     by_id = ([id_ for id_ in ID.findall(part) if id_[0] == "c"] for part in (entry.partition(":")[0], entry))
     return next(filter(None, by_id), None) or [id_ for id_, claim in claims.items() if claim.text.rstrip(".") in entry]
+
+
+def without_ids(text: str) -> str:
+    """Return a model's words without the ids of claims and evidence, which mean nothing to a reader."""
+    return _CITED_IDS.sub("", text).lstrip(" :;,.").rstrip()
 
 
 class Rejection(Record):
@@ -112,11 +121,12 @@ def by_id(*groups: Iterable[Evidence | Claim]) -> dict[str, Evidence | Claim]:
 
 
 def cited_by(item: Evidence | Claim) -> tuple[Citation, ...]:
+    """Return what a claim or a calculation cites directly."""
     return item.citations if isinstance(item, Claim) else item.inputs
 
 
 def lineage(ids: Iterable[str], known: Citable) -> list[str]:
-    """The given ids, then all that they cite in turn. An id that isn't `known` ends its branch."""
+    """Return these ids, then those of all that they cite in turn. An id that isn't `known` is not followed."""
     found = list(dict.fromkeys(ids))
     seen = set(found)
     for id_ in found:
@@ -129,5 +139,5 @@ def lineage(ids: Iterable[str], known: Citable) -> list[str]:
 
 
 def behind(ids: Iterable[str], known: Citable) -> list[Evidence | Claim]:
-    """The `lineage` as records, less any that isn't `known`."""
+    """Return the claims and evidence with these ids, and all that they cite. Unknown ids are skipped."""
     return [known[id_] for id_ in lineage(ids, known) if id_ in known]

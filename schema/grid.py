@@ -71,6 +71,7 @@ class GridCell(Record):
     correction: Correction | None = None
 
     def identified(self, row: str) -> "GridCell":
+        """Return the cell with the `id` that its row's label and its content give it."""
         return self.but(id=content_id("g", row, self.column, self.status, self.value, self.claims))
 
 

@@ -14,16 +14,16 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     def but(self, **changes: object) -> Self:
-        """A copy with `changes`, which are validated. The records that it holds are not checked again."""
+        """Return a copy with `changes`, which are validated. The records that it holds are not checked again."""
         fields = {name: self.__dict__[name] for name in type(self).__pydantic_fields__}
         return self.model_validate(fields | changes, extra="forbid")
 
 
 def content_id(prefix: str, *parts: object) -> str:
-    """A short id from content, on which parallel workers and resumed runs agree."""
+    """Return a short id made from `parts`, on which parallel workers and resumed runs agree."""
     return prefix + hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:8]
 
 
 def validation_problems(error: ValidationError) -> list[str]:
-    """One line per invalid field, without the value, which may be secret or invented."""
-    return [f"{'.'.join(map(str, fault['loc'])) or 'value'}: {fault['msg']}" for fault in error.errors()]
+    """Return one line for each invalid field, without its value, which may be secret or invented."""
+    return [f"{'.'.join(map(str, problem['loc'])) or 'value'}: {problem['msg']}" for problem in error.errors()]

@@ -13,5 +13,5 @@ class Round(Record):
     scores: dict[str, float] = {}
     uncovered_aspects: tuple[str, ...] = ()
     retried: tuple[str, ...] = ()
-    """What the repair after this verification sent back, as `added` is what it made new."""
     added: tuple[str, ...] = ()
+    """The ids of the tasks that were sent back, and of those that were added, after this round."""

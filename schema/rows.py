@@ -39,7 +39,7 @@ class RowTask(Record):
     parent: str = ""
     columns: tuple[Column, ...] = ()
     cells: dict[str, GridCell] = {}
-    """By column. An open one's is what the reader gets if no attempt does better."""
+    """By column. An open column may have one, which the reader gets if no later attempt does better."""
     open: tuple[str, ...] = ()
     """The columns that the next attempt works on."""
     unreviewed: tuple[str, ...] = ()
@@ -65,6 +65,6 @@ class RowTask(Record):
         return [column for column in self.columns if column.name in self.open]
 
     def failing(self, columns: Iterable[str], reason: str) -> "RowTask":
-        """With these columns failed, but for any that an earlier attempt has searched in vain."""
+        """Return the row with these columns failed for `reason`. A cell that is `not_stated` already stays so."""
         names = [name for name in columns if name not in self.cells or self.cells[name].status != "not_stated"]
         return self.but(cells=self.cells | {n: GridCell(column=n, status="failed", reason=reason) for n in names})

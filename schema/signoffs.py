@@ -18,5 +18,5 @@ class SignOff(Record):
 
 
 def figure_id(statement: str, start: int, label: str = "") -> str:
-    """The id of the figure that begins at `start` in a statement. `label` is a table cell's row and column."""
+    """Return the id of the figure that begins at `start` in a statement. `label` is a table cell's row and column."""
     return content_id("f", statement, start, label)

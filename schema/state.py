@@ -26,11 +26,11 @@ LONGEST_QUERY = 10_000
 SHOWN_ROWS = 40
 OVERWRITE = "__overwrite__"
 """The one key of a write that replaces a channel's value, in place of being merged into it."""
-_REPLAY = 24
+_SNAPSHOT_EVERY = 24
 """Changes between full copies of a channel, which bounds what a new turn has to read."""
 
 
-def _conversed(old: list[Any], writes: Sequence[Any]) -> list[Any]:
+def _merge_messages(old: list[Any], writes: Sequence[Any]) -> list[Any]:
     """Add messages, or replace or remove them by id. Unlike `add_messages`, it gives the same ids on every replay."""
     new = [each for write in writes for each in (cast(list[Any], write) if isinstance(write, list) else [write])]
     kept: Json = {}
@@ -45,8 +45,8 @@ def _conversed(old: list[Any], writes: Sequence[Any]) -> list[Any]:
     return list(kept.values())
 
 
-class _Stored(dict[str, Any]):
-    """A record's JSON in a channel. It keeps the record, or every step of a large plan would validate all again."""
+class _CachedJson(dict[str, Any]):
+    """A record's JSON in a channel, with the record once validated, so that a large plan isn't validated at each step."""
 
     record: Record | None = None
 
@@ -54,13 +54,13 @@ class _Stored(dict[str, Any]):
         return dict, (dict(self),)
 
 
-def _stored(value: Any) -> Any:
-    return _Stored(cast(Json, value)) if type(value) is dict else value
+def _cached(value: Any) -> Any:
+    return _CachedJson(cast(Json, value)) if type(value) is dict else value
 
 
 def _validated_once(type_: type[Record]) -> BeforeValidator:
     def validated(value: object) -> object:
-        if isinstance(value, _Stored):
+        if isinstance(value, _CachedJson):
             value.record = value.record or type_.model_validate(value)
             return value.record
         return value
@@ -68,41 +68,41 @@ def _validated_once(type_: type[Record]) -> BeforeValidator:
     return BeforeValidator(validated)
 
 
-def _merged(old: Json, writes: Sequence[Json]) -> Json:
-    return {key: _stored(value) for part in (old, *writes) for key, value in dict(part).items()}
+def _merge_records(old: Json, writes: Sequence[Json]) -> Json:
+    return {key: _cached(value) for part in (old, *writes) for key, value in dict(part).items()}
 
 
-def _gathered(old: Json, writes: Sequence[Json]) -> Json:
-    """Merge evidence. Workers that cite one page each keep the cells that they quote, and it ends up with all."""
-    kept = _merged(old, ())
+def _merge_evidence(old: Json, writes: Sequence[Json]) -> Json:
+    """Merge evidence by id. Where workers cite the same page, it keeps the cells that any of them quoted."""
+    kept = _merge_records(old, ())
     for id_, item in (pair for write in writes for pair in dict(write).items()):
         if dict(kept.get(id_, {})).get("cells"):
             new = Evidence.model_validate(item)
             cells = {*Evidence.model_validate(kept[id_]).cells, *new.cells}
             item = new.but(cells=sorted(cells, key=lambda cell: cell.span)).model_dump(mode="json")
-        kept[id_] = _stored(item)
+        kept[id_] = _cached(item)
     return kept
 
 
-def _joined(old: list[str], new: list[str]) -> list[str]:
+def _merge_warnings(old: list[str], new: list[str]) -> list[str]:
     return list(dict.fromkeys([*old, *new]))
 
 
-def _summed(old: Json, new: Json) -> Json:
+def _add_usage(old: Json, new: Json) -> Json:
     return (Usage.model_validate(old) + Usage.model_validate(new)).model_dump()
 
 
 def combined(updates: Iterable[Json]) -> Json:
-    """One update, as plain JSON, with the effect that these would have in turn."""
+    """Return one update, as plain JSON, with the effect that these would have in turn."""
     writes: dict[str, list[Any]] = {}
     for update in updates:
         for key, value in update.items():
             writes.setdefault(key, []).append(value)
     folds: dict[str, Callable[[list[Any]], Any]] = {
-        "tasks": partial(_merged, {}),
-        "evidence": partial(_gathered, {}),
-        "usage": partial(reduce, _summed),
-        "warnings": partial(reduce, _joined),
+        "tasks": partial(_merge_records, {}),
+        "evidence": partial(_merge_evidence, {}),
+        "usage": partial(reduce, _add_usage),
+        "warnings": partial(reduce, _merge_warnings),
     }
     return {key: folds[key](values) if key in folds else values[-1] for key, values in writes.items()}
 
@@ -140,7 +140,7 @@ class Turn(Record):
 
 
 # What grows is stored as changes, since SQLite would otherwise write all of it again at every step.
-Messages = Annotated[list[AnyMessage], DeltaChannel(_conversed, snapshot_frequency=_REPLAY)]
+Messages = Annotated[list[AnyMessage], DeltaChannel(_merge_messages, snapshot_frequency=_SNAPSHOT_EVERY)]
 
 
 _Task = Annotated[Task, _validated_once(Task)]
@@ -168,9 +168,11 @@ class Output(BaseModel):
 
 
 class State(Input, Output):
+    """What the nodes read and update."""
+
     turn: Turn = Turn()
-    tasks: Annotated[dict[str, _Task], DeltaChannel(_merged, snapshot_frequency=_REPLAY)] = {}
-    evidence: Annotated[dict[str, _Evidence], DeltaChannel(_gathered, snapshot_frequency=_REPLAY)] = {}
+    tasks: Annotated[dict[str, _Task], DeltaChannel(_merge_records, snapshot_frequency=_SNAPSHOT_EVERY)] = {}
+    evidence: Annotated[dict[str, _Evidence], DeltaChannel(_merge_evidence, snapshot_frequency=_SNAPSHOT_EVERY)] = {}
     reused: list[Claim] = []
     """Claims of the last turn whose sources haven't changed."""
     withdrawn: list[str] = []
@@ -178,8 +180,8 @@ class State(Input, Output):
     wave: dict[str, Allowance] = {}
     rounds: list[Round] = []
     stop_reason: StopReason | None = None
-    usage: Annotated[Usage, _summed] = Usage()
-    warnings: Annotated[list[str], _joined] = []
+    usage: Annotated[Usage, _add_usage] = Usage()
+    warnings: Annotated[list[str], _merge_warnings] = []
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
@@ -206,7 +208,7 @@ class State(Input, Output):
         return [task for task in self.planned if task.status != "split"]
 
     def answering_rows(self, parent: str) -> list[Task]:
-        """Some of a sub-question's rows that have something to tell, for those who build on its count."""
+        """Return the first rows of a sub-question that have an answer other than no."""
         rows = [(task, task.row.cells.values()) for task in self.tasks.values() if task.row and task.parent == parent]
         return [task for task, cells in rows if any(c.claims and c.value is not False for c in cells)][:SHOWN_ROWS]
 

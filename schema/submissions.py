@@ -17,13 +17,13 @@ Language = Annotated[str, AfterValidator(lambda code: code if re.fullmatch(r"[a-
 
 def _as_text(value: object) -> object:
     """A model may send a number or a boolean as such."""
-    return (
-        ("yes" if value else "no")
-        if isinstance(value, bool)
-        else str(value)
-        if isinstance(value, int | float)
-        else value
-    )
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _unless_blank(statement: Statement | None) -> Statement | None:
+    return statement if statement and statement.text.strip() else None
 
 
 class Submission(Record):
@@ -111,7 +111,7 @@ class Verdicts(Submission):
     uncovered_aspects: tuple[str, ...] = ()
 
     def __or__(self, later: "Verdicts") -> "Verdicts":
-        """One verdict per id: the latest scores, with every fault that any of them found."""
+        """One verdict per id: the latest scores, with every problem that any of them found."""
         merged: dict[str, Verdict] = {}
         for verdict in (*self.verdicts, *later.verdicts):
             both = (merged.get(verdict.id, verdict), verdict)
@@ -141,9 +141,7 @@ class Draft(Submission):
 
     tool = "submit_report"
     title: str = ""
-    answer: Annotated[Statement | None, AfterValidator(lambda said: said if said and said.text.strip() else None)] = (
-        None
-    )
+    answer: Annotated[Statement | None, AfterValidator(_unless_blank)] = None
     summary: tuple[Statement, ...]
     findings: tuple[Statement, ...] = ()
     tables: tuple[Table, ...] = ()

@@ -40,6 +40,8 @@ class PlanEntry(SubQuestion):
 
 
 class Task(SubQuestion):
+    """A sub-question or a row, with all that has been learned about it."""
+
     status: Status = "pending"
     attempts: int = 0
     claims: tuple[Claim, ...] = ()
@@ -58,8 +60,13 @@ class Task(SubQuestion):
     kind: KindName = "question"
     """Which kind of plan knows how to do it. A row that a question asks for is a grid's."""
     needs: Needs | None = None
-    """Only a task that code has planned has them. It is funded by them, and reviewed wave by wave."""
+    """What the next attempt at a row will take."""
     row: RowTask | None = None
+
+    @property
+    def is_row(self) -> bool:
+        """Whether code planned it, as a grid's row or a document's part. Any other task is a sub-question."""
+        return self.needs is not None
 
     @property
     def parent(self) -> str:
@@ -96,6 +103,7 @@ class Task(SubQuestion):
         return bool(self.contradictions) and not self.contested
 
     def entry(self) -> PlanEntry:
+        """Return the task as reports and progress events show it."""
         return PlanEntry(
             **self.model_dump(include={*SubQuestion.model_fields, "status", "attempts"}),
             score=self.score if self.verdict else None,
@@ -104,10 +112,12 @@ class Task(SubQuestion):
 
 
 def as_tasks(sub_questions: Iterable[SubQuestion]) -> dict[str, Task]:
+    """Return a new task for each sub-question, by id."""
     return {q.id: Task(**q.model_dump(include=set(SubQuestion.model_fields))) for q in sub_questions}
 
 
 def entries(tasks: Mapping[str, Task]) -> tuple[PlanEntry, ...]:
+    """Return the plan as reports and events show it, without the rows of its sub-questions."""
     return tuple(task.entry() for task in tasks.values() if not task.parent)
 
 

@@ -1,4 +1,4 @@
-"""Keeping text from users, sources and models inert wherever it is shown."""
+"""Keeping text from users, sources and models harmless wherever it is shown."""
 
 import json
 import re
@@ -10,12 +10,12 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 
 def json_text(value: object) -> str:
-    """Readable and lossless JSON, with each control character written as an escape."""
+    """Return indented JSON that is safe to print, with each control character written as an escape."""
     return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False, indent=2))
 
 
 def with_text(value: Any, change: Callable[[str], str]) -> Any:
-    """JSON with `change` made to each of its strings."""
+    """Return a JSON value with `change` applied to each of its strings."""
     if isinstance(value, str):
         return change(value)
     if hasattr(value, "items"):

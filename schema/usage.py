@@ -1,4 +1,4 @@
-"""What was spent, and what may be."""
+"""What a run has spent, and what it may spend."""
 
 from collections import Counter
 from typing import Literal
@@ -56,7 +56,7 @@ class Allowance(Record):
         return Allowance(tokens=self.tokens - tokens, usd=None if self.usd is None else self.usd - (usd or 0))
 
     def covers(self, unit: "Allowance") -> int:
-        """How many times `unit` fits."""
+        """Return how many times `unit` fits in this allowance."""
         times = self.tokens / max(unit.tokens, 1)
         if self.usd is not None and unit.usd:
             times = min(times, self.usd / unit.usd)
@@ -67,7 +67,7 @@ FREE = Allowance(tokens=0, usd=0)
 
 
 class Needs(Record):
-    """What one attempt at a task that code has planned takes. Its dollars are None if a model has no known price."""
+    """What one attempt at a row takes. Its dollars are None if a model has no known price."""
 
     likely: Allowance = FREE
     least: Allowance = FREE

@@ -1,4 +1,4 @@
-"""A grid's cell with no model: the words that best match its column, and never a value that needs judging."""
+"""Choosing the quote for a grid's cell when there is no model."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,10 +16,10 @@ STRETCH = 4
 
 
 def best_quote(column: Column, passages: Sequence[Evidence]) -> Quote | None:
-    """The sentence with most of the words of the column's name or question, or else such a run of lines."""
+    """Return the sentence, or else the run of lines, that best matches a column's words. None if none does."""
     name, question = _roots(column.name), _roots(column.question)
 
-    def merit(quote: Quote) -> tuple[float, float]:
+    def score(quote: Quote) -> tuple[float, float]:
         found = _roots(f"{quote.caption} {quote.text}")
         named, asked = (coverage(wanted, found) if wanted else 0 for wanted in (name, question))
         return max(named, asked), named + asked
@@ -30,11 +30,11 @@ def best_quote(column: Column, passages: Sequence[Evidence]) -> Quote | None:
         if column.type in NUMERIC:
             kinds = {"percent" if n.rate else "money" if n.currency else "number" for n in figures(quote.text)}
             return name <= _roots(quote.text) and bool(kinds) and column.type in (*kinds, "number")
-        return merit(quote)[0] >= LEAST_COVERAGE
+        return score(quote)[0] >= LEAST_COVERAGE
 
     sentences = [quote for passage in passages for quote in quotes(passage) if may_answer(quote)]
     stretches = (quote for passage in passages if column.type not in NUMERIC for quote in _stretches(passage, name))
-    return max(sentences or filter(may_answer, stretches), key=merit, default=None)
+    return max(sentences or filter(may_answer, stretches), key=score, default=None)
 
 
 def _stretches(passage: Evidence, name: frozenset[str]) -> Iterator[Quote]:

@@ -23,7 +23,7 @@ from ..meter import Meter
 from ..row_attempt import RowAttempt
 from ..workspace import Workspace
 from .cells import PASSAGES, best_quote
-from .choice import FIGURE, LEAST_COVERAGE, Choice, identity, in_file_name
+from .choice import FIGURE, LEAST_COVERAGE, QuoteChooser, in_file_name, source_label
 from .follow_ups import in_context
 from .margins import calculated_margins
 from .questions import CHANGE, SYNONYMS, Question, coverage, terms
@@ -72,7 +72,7 @@ class ExtractiveEngine:
         tried = {search.query for search in task.searches}
         queries = [query for query in _searches(question, task) if query[:200] not in tried][:8]
         found = _search(queries, workspace)
-        choice = Choice(question, found, _openings(question, found, workspace), workspace.job.query)
+        choice = QuoteChooser(question, found, _openings(question, found, workspace), workspace.job.query)
         claims = choice.claims()
         if not question.of_measure and (bare := [c.text for c in claims if not FIGURE.search(c.text)]):
             claims = replace(choice, passages=list(dict.fromkeys([*found, *_search(bare[:2], workspace)]))).claims()
@@ -98,7 +98,7 @@ class ExtractiveEngine:
                 (claim.text, state.evidence.get(claim.citations[0].id)) for claim in task.claims if claim.citations
             ]
             question = Question.read(task.question)
-            shares = _covered(question, [(text, identity(e) if e else "") for text, e in cited])
+            shares = _covered(question, [(text, source_label(e) if e else "") for text, e in cited])
             # Lookup gives a cell only for the very measure that it is asked for, in whatever words.
             if whole := [c.text for c in task.claims if _answers(c, question, self.settings)]:
                 shares |= {aspect: 1.0 for aspect in shares if not question.years[1:] or aspect[-4:] in " ".join(whole)}
@@ -205,7 +205,9 @@ def _search(queries: Sequence[str], workspace: Workspace) -> list[Evidence]:
 
 def _openings(question: Question, passages: Sequence[Evidence], workspace: Workspace) -> dict[str, str]:
     def unnamed(passage: Evidence) -> bool:
-        return any(name not in terms(identity(passage)) and not in_file_name(name, passage) for name in question.names)
+        return any(
+            name not in terms(source_label(passage)) and not in_file_name(name, passage) for name in question.names
+        )
 
     openings: dict[str, str] = {}
     readable = (passage for passage in passages if passage.hash and "read_document" in workspace.tools)

@@ -21,7 +21,7 @@ _MARGINS = {
 
 
 def calculated_margins(question: Question, library: Library, workspace: Workspace) -> list[DraftClaim]:
-    """A claim for each period of the margin that is asked for. There is none if the user has defined it otherwise."""
+    """Return a claim for each period of the margin that is asked for, or none if the user has defined it."""
     settings = workspace.settings
     if not (asked := terms_in(_MARGINS, question.text)) or terms_in(settings.terms, question.text):
         return []

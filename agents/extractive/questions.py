@@ -54,7 +54,7 @@ MEASURES = frozenset(
 
 
 def split(query: str) -> list[str]:
-    """One question for each clause and each name in a list of names, each readable alone."""
+    """Return one question for each clause and for each name in a list of names, each readable alone."""
     questions: list[str] = []
     subjects: list[str] = []
     query = " ".join(query.split())
@@ -62,7 +62,7 @@ def split(query: str) -> list[str]:
     for clause in filter(None, clauses):
         if questions and not _OPENING.search(f"{clause} ") and f"{clause}?" not in query and f"; {clause}" not in query:
             continue  # An instruction, such as "Answer in millions".
-        asked = [carried(clause, subject) for subject in subjects] or [clause]
+        asked = [with_context(clause, subject) for subject in subjects] or [clause]
         asked = list(dict.fromkeys(one for text in asked for one in _for_each_name(text)))
         subjects = subjects if subjects and asked != _for_each_name(clause) else asked
         for text in (re.sub(r"(?i)^compare (?=.)", "", text) for text in asked):
@@ -78,8 +78,8 @@ def _for_each_name(clause: str) -> list[str]:
     return [clause[: listed.start()] + name + clause[listed.end() :] for name in names]
 
 
-def carried(clause: str, earlier: str) -> str:
-    """`clause` with what it leaves to be understood from an `earlier` one."""
+def with_context(clause: str, earlier: str) -> str:
+    """Return `clause` with the subject, names and years that it takes over from an `earlier` one."""
     subject = CHANGE.sub("", _OPENING.sub("", earlier)).replace("  ", " ").strip()
     own, before = Question.read(clause), Question.read(earlier)
     filled = re.sub(r"(?i)\b(?:they|it|them|this|that)\b", lambda _: subject, clause, count=1)
@@ -110,7 +110,7 @@ class Question:
 
     @classmethod
     def read(cls, text: str) -> "Question":
-        plain = CHANGE.sub(" ", _plainly(text))
+        plain = CHANGE.sub(" ", _normalised(text))
         owner = next((re.sub("['’]s?$", "", n) for n in re.findall(NAME, text) if re.search("['’]s?$", n)), "")
         first = next(iter(re.findall(NAME, without_periods(text))), "")
         words = [word for word in _WORD.findall(plain) if not _EMPTY.fullmatch(word)]
@@ -142,7 +142,7 @@ class Question:
 
     def is_plain_in(self, text: str, topic: frozenset[str]) -> bool:
         """Whether `text` has the topic unqualified: "assets", and not only "intangible assets"."""
-        words = re.findall(r"[^\W_]+|[,;:.()|]", _plainly(text).casefold())
+        words = re.findall(r"[^\W_]+|[,;:.()|]", _normalised(text).casefold())
         for before, word in zip(["", *words], words, strict=False):
             qualifier = _term(before) if before.isalpha() and not CHANGE.match(before) else ""
             verb = before.endswith("ed") and before not in ("adjusted", "deferred", "accrued", "retained", "unearned")
@@ -152,13 +152,16 @@ class Question:
 
 
 def coverage(topic: frozenset[str], found: Collection[str], seen: Collection[str] | None = None) -> float:
-    """The share of `topic` that is `found`. A term that was `seen` nowhere is likely the point, and counts twice."""
+    """Return the share of `topic` that is `found`.
+
+    A term that was `seen` nowhere is likely the point, so counts twice.
+    """
     return sum(term in found for term in topic) / sum(1 if seen is None or term in seen else 2 for term in topic)
 
 
 def terms(text: str) -> frozenset[str]:
-    """The stems of the words that say something, with synonyms made one."""
-    return frozenset(filter(None, map(_term, _WORD.findall(_plainly(text).casefold()))))
+    """Return the stems of a text's content words, with synonyms made one."""
+    return frozenset(filter(None, map(_term, _WORD.findall(_normalised(text).casefold()))))
 
 
 @lru_cache(maxsize=65_536)
@@ -167,7 +170,7 @@ def _term(word: str) -> str:
     return _SAME.get(stem, stem)
 
 
-def _plainly(text: str) -> str:
+def _normalised(text: str) -> str:
     """With one word for each set phrase, Q2 for "second quarter", and no years."""
     for phrase, word in _PHRASES.items():
         text = phrase.sub(word, text)

@@ -29,7 +29,7 @@ class Quote:
 
 
 def quotes(evidence: Evidence) -> Iterator[Quote]:
-    """The sentences of a passage. Its tables are left to lookup."""
+    """Yield the whole sentences of a passage. Its tables are left to lookup."""
     text = evidence.text
     rows = {text.count("\n", 0, cell.span[0]) for cell in Support.of(evidence).cells if not cell.text.isalpha()}
     # A sheet's profile is its reader's, and not the user's words.

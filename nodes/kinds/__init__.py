@@ -1,4 +1,7 @@
-"""The kinds of plan. Each is one `Kind`, which the nodes ask for all that differs between them."""
+"""The three kinds of plan: `question`, `grid` and `audit`.
+
+Each is one `Kind` in `KINDS`. The nodes ask it for all that differs between them, and never test its name.
+"""
 
 from ...schema.task import KindName
 from .audit import AUDIT

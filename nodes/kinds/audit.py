@@ -22,7 +22,7 @@ from ...sources.audit.tie_out import Tied, tie_out
 from ...sources.documents.rows import row_files
 from .. import rows
 from ..run import Run
-from ..stopping import settled_reason
+from ..stopping import rows_stop_reason
 from .kind import Kind
 
 MOST_OPEN = 12
@@ -30,6 +30,7 @@ MOST_OPEN = 12
 
 
 def request(state: State, run: Run) -> Turn | None:
+    """Return the turn for the input's audit, if it has one. Raises `InputError` if it has no figures or no sources."""
     if state.audit is None:
         return None
     audit = read_request(state.audit)
@@ -40,6 +41,7 @@ def request(state: State, run: Run) -> Turn | None:
 
 
 def plan(state: State, run: Run) -> Update:
+    """Tie the document's figures to the sources in code, and make a task for each part of it."""
     audit, library = state.turn.audit, run.toolbox.library
     assert audit, "`request` has read it"
     copies = copies_of(audit, library)
@@ -48,14 +50,14 @@ def plan(state: State, run: Run) -> Update:
     tied, known = tie_out(audit.blocks, library.within(sources), glossary(run.settings.synonyms))
     tasks: dict[str, Task] = {}
     for part in _parts(tied):
-        task = _task(f"part_{len(tasks) + 1:04}", part, known, run)
+        task = _part_task(f"part_{len(tasks) + 1:04}", part, known, run)
         tasks[task.id] = task
     cited = behind((claim.id for task in tasks.values() for claim in task.claims), known)
     left_out = [d.source for d in copies if d.entry.hash != audit.hash]
     return {
         "turn": state.turn.but(audit=audit.but(figures=[each.figure for each in tied])),
         "tasks": tasks,
-        "evidence": {item.id: item for item in behind(_checked_in(tied), known) if isinstance(item, Evidence)}
+        "evidence": {item.id: item for item in behind(_evidence_ids(tied), known) if isinstance(item, Evidence)}
         | with_quoted_cells(cited),
         "reused": [],
         "warnings": [
@@ -64,12 +66,12 @@ def plan(state: State, run: Run) -> Update:
     }
 
 
-def _checked_in(tied: Sequence[Tied]) -> list[str]:
+def _evidence_ids(tied: Sequence[Tied]) -> list[str]:
     return [each.figure.check.cites for each in tied if each.figure.check and each.figure.check.cites]
 
 
 def _parts(tied: Sequence[Tied]) -> Iterator[list[tuple[int, Tied]]]:
-    """The numbered figures, in runs that are about one company and have few enough open ones for one worker."""
+    """Yield the numbered figures in parts, each about one company and with few enough open ones for one worker."""
     part: list[tuple[int, Tied]] = []
     waiting: list[Tied] = []
     for number, each in enumerate(tied, 1):
@@ -84,8 +86,8 @@ def _parts(tied: Sequence[Tied]) -> Iterator[list[tuple[int, Tied]]]:
     yield part
 
 
-def _task(id_: str, part: Sequence[tuple[int, Tied]], known: Citable, run: Run) -> Task:
-    """The part as a row, with code's claims. With no model, code's verdicts are final and it has no columns."""
+def _part_task(id_: str, part: Sequence[tuple[int, Tied]], known: Citable, run: Run) -> Task:
+    """Return a part as a row, whose columns are its open figures. With no model, code's verdicts are final."""
     waiting = [(number, each) for number, each in part if each.files and run.has_model]
     columns = [column_for(number, each.figure, each.written) for number, each in waiting]
     files = dict.fromkeys(document for _, each in waiting for document in each.files)
@@ -94,7 +96,7 @@ def _task(id_: str, part: Sequence[tuple[int, Tied]], known: Citable, run: Run) 
         files=row_files(files, run.toolbox.library.sizes() if files else {}),
         columns=tuple(columns),
         open=tuple(column.name for column in columns),
-        leads=tuple(dict.fromkeys(_checked_in([each for _, each in waiting]))),
+        leads=tuple(dict.fromkeys(_evidence_ids([each for _, each in waiting]))),
     )
     claims = (known[claim] for claim in dict.fromkeys(claim for _, each in part for claim in each.figure.claims))
     return Task(
@@ -114,10 +116,11 @@ def attempt(job: Job, run: Run, meter: Meter) -> tuple[Task, Citable]:
 
 
 def assemble(state: State, run: Run, meter: Meter) -> Json:
+    """Return the fields of an audit's report, with the workers' answers in place of code's open verdicts."""
     audit = state.turn.audit or Audit(document="")
     cells = {name: cell for task in state.tasks.values() if task.row for name, cell in task.row.cells.items()}
     numbered = [(figure, cells.get(column_name(n, figure))) for n, figure in enumerate(audit.figures, 1)]
-    figures = {f.id: _standing(answered(f, cell, state.citable) if cell else f, state) for f, cell in numbered}
+    figures = {f.id: _unless_withdrawn(answered(f, cell, state.citable) if cell else f, state) for f, cell in numbered}
     unsettled = sum(c.status == "failed" or (c.status == "answered" and not c.reviewed) for c in cells.values())
     gaps = [
         *audit.unread,
@@ -142,8 +145,8 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
     }
 
 
-def _standing(figure: AuditedFigure, state: State) -> AuditedFigure:
-    """The verifier may name one of code's own claims, and then its figure rests on nothing."""
+def _unless_withdrawn(figure: AuditedFigure, state: State) -> AuditedFigure:
+    """Return the figure, as `absent` if the verifier withdrew a claim that it was tied to."""
     if all(claim in state.claims for claim in figure.claims):
         return figure
     cleared = {"expected": None, "source": None, "page": None, "check": None, "claims": ()}
@@ -156,4 +159,4 @@ def _contradiction(first: AuditedFigure, later: AuditedFigure) -> Statement:
     return Statement(text=text, claims=tuple(dict.fromkeys((*first.claims, *later.claims))))
 
 
-AUDIT = Kind(request, plan, attempt, settled_reason, assemble, rows.concluded)
+AUDIT = Kind(request, plan, attempt, rows_stop_reason, assemble, rows.after_review)

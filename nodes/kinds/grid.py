@@ -20,45 +20,50 @@ from ...sources.columns import read_request
 from ...sources.documents.folders import a_few, list_files
 from ...sources.documents.rows import rows_of
 from .. import rows
-from ..budget import estimate
+from ..budget import estimated_cost
 from ..caveats import definitions
 from ..run import Run
-from ..stopping import settled_reason
+from ..stopping import rows_stop_reason
 from .kind import Kind
 
 MOST_GAPS = 20
 
 
 def request(state: State, run: Run) -> Turn | None:
+    """Return the turn for the input's grid, if it has one. Raises `InputError` for bad columns or too many rows."""
     if not state.grid:
         return None
     grid = read_request(state.grid, run.settings)
     if not run.settings.docs:
         raise InputError("A grid is filled from your files: give --docs.")
     files = list_files(run.settings.docs, run.settings.home)[0] if grid.every_file else ()
-    rows.require_room(len(files) + len(grid.rows or ()), run)
+    rows.require_rows_within_limit(len(files) + len(grid.rows or ()), run)
     return Turn(kind="grid", query=grid.query, grid=grid, approved=True)
 
 
 def plan(state: State, run: Run) -> Update:
+    """Make a task for each row, keeping what holds of the thread's last grid.
+
+    Raises `InputError`, with the estimate, if the budget can't reach every row.
+    """
     asked, last = state.turn.grid, Report.model_validate(state.report) if state.report else None
     assert asked, "`request` has read it"
     files = rows_of(run.toolbox.library) if asked.every_file else []
     labels = {row.label for row in files}
     names = [name for name in asked.rows or () if name not in labels]
     found = [*files, *(rows_of(run.toolbox.library, names) if names else ())]
-    rows.require_room(len(found), run)
-    earlier = _Earlier(last, asked.columns, run) if last and last.kind == "grid" else None
+    rows.require_rows_within_limit(len(found), run)
+    earlier = _EarlierGrid(last, asked.columns, run) if last and last.kind == "grid" else None
     tasks: dict[str, Task] = {}
     kept: dict[str, Evidence] = {}
     for number, row in enumerate(found, 1):
         id_ = f"row_{number:04}"
-        row, records = earlier.resumed(row) if earlier else (row, [])
+        row, records = earlier.carry_over(row) if earlier else (row, [])
         claims = [record.but(sub_question=id_) for record in records if isinstance(record, Claim)]
         tasks[id_] = rows.row_task(id_, row, asked.columns, run).but(claims=claims)
         kept |= {record.id: record for record in records if isinstance(record, Evidence)}
     budget = GRID.budget(run, state.usage)
-    if budget.shortfall(estimate(tasks.values())):
+    if budget.shortfall(estimated_cost(tasks.values())):
         # Lookup is free, so only what it leaves counts against the budget.
         for task in [task for task in tasks.values() if task.is_open]:
             job = Job(run_id=run.id, query=state.turn.query, overrides=run.overrides, task=task, allowance=FREE)
@@ -66,14 +71,14 @@ def plan(state: State, run: Run) -> Update:
             tasks[task.id] = task.but(status="pending") if task.is_open else task
             kept |= with_quoted_cells(behind((claim.id for claim in task.claims), shown))
     filled = tuple(rows.as_row(task.row) for task in tasks.values() if task.row)
-    run.emit(Filled(columns=asked.columns, rows=filled, estimate=(needed := estimate(tasks.values()))))
+    run.emit(Filled(columns=asked.columns, rows=filled, estimate=(needed := estimated_cost(tasks.values()))))
     if shortfall := budget.shortfall(needed):
         raise InputError(f"Filling {sum(task.is_open for task in tasks.values()):,} rows {shortfall}")
     dropped = tuple(earlier.dropped({row.label for row in found})) if earlier else ()
     return {"turn": state.turn.but(dropped=dropped), "tasks": tasks, "evidence": kept, "reused": []}
 
 
-class _Earlier:
+class _EarlierGrid:
     """The grid that a new one starts from."""
 
     def __init__(self, report: Report, columns: Sequence[Column], run: Run) -> None:
@@ -90,36 +95,37 @@ class _Earlier:
 
         self._same = {column.name for column in columns if not column.formula and is_same(column)}
 
-    def resumed(self, row: RowTask) -> tuple[RowTask, list[Evidence | Claim]]:
-        """The row with the cells that still hold, and the claims and evidence behind those."""
+    def carry_over(self, row: RowTask) -> tuple[RowTask, list[Evidence | Claim]]:
+        """Return the row with its earlier cells that still hold, and the claims and evidence that those cite."""
         last = self._rows.get(row.label) or Row(label=row.label)
         is_unchanged = (last.sources, last.hashes) == (
             tuple(f.source for f in row.files),
             tuple(f.hash for f in row.files),
         )
-        cells = {cell.column: _own(cell) for cell in last.cells if is_unchanged and self._holds(cell, row)}
+        cells = {cell.column: _as_filled(cell) for cell in last.cells if is_unchanged and self._still_holds(cell, row)}
         before = {
             c.column: EarlierCell(value=c.value, text=c.text, sources=_sources(c, self._known)) for c in last.cells
         }
         records = behind((id_ for cell in cells.values() for id_ in cell.claims), self._known)
-        # What a model has filled, and none has passed, needs only its review.
+        # A cell that a model filled and the verifier never saw needs only its review.
         waiting = [name for name, cell in cells.items() if self._by_model and _lacks_review(cell)]
         again = {id_ for name in waiting for id_ in cells[name].claims}
         records = [record.but(reviewed=False) if record.id in again else record for record in records]
         return row.but(cells=cells, before=before, unreviewed=waiting), records
 
     def dropped(self, labels: set[str]) -> Iterator[Change]:
+        """Yield a change for each value of an earlier row that isn't among `labels`."""
         for row in (row for row in self._grid.rows if row.label not in labels):
             for cell in (cell for cell in row.cells if cell.value is not None):
                 was = {"before_text": cell.text, "before_sources": _sources(cell, self._known)}
                 yield Change(row=row.label, column=cell.column, before=cell.value, after=None).but(**was)
 
-    def _holds(self, cell: GridCell, row: RowTask) -> bool:
+    def _still_holds(self, cell: GridCell, row: RowTask) -> bool:
         if cell.column not in self._same or cell.status == "failed":
             return False
         if cell.is_looked_up:  # It costs nothing to look again, and a new filing may have recast it.
             return not row.later
-        # What no model has read gets its turn when there is one.
+        # A cell that was filled with no model is filled again when there is one.
         return self._was_by_model or cell.reviewed or cell.coverage == "whole" or not self._by_model
 
 
@@ -127,8 +133,8 @@ def _lacks_review(cell: GridCell) -> bool:
     return cell.status == "answered" and not (cell.reviewed or cell.is_looked_up)
 
 
-def _own(cell: GridCell) -> GridCell:
-    """The cell without what its column, or a person, has added to it."""
+def _as_filled(cell: GridCell) -> GridCell:
+    """Return the cell without the flags from its column, its id and any person's correction."""
     return cell.but(flags=cell.flags[: len(cell.flags) - cell.column_flags], column_flags=0, id="", correction=None)
 
 
@@ -138,6 +144,7 @@ def _sources(cell: GridCell, known: Citable) -> tuple[str, ...]:
 
 
 def assemble(state: State, run: Run, meter: Meter) -> Json:
+    """Return the fields of a grid's report."""
     found = [task.row for task in state.tasks.values() if task.row]
     grid = rows.as_grid(found, named_rows=(state.turn.grid and state.turn.grid.rows) or ())
     changes = [c for row, now in zip(found, grid.rows, strict=True) for c in _changes(row.before, now, state.citable)]
@@ -173,7 +180,7 @@ def _gaps(found: Sequence[RowTask]) -> list[str]:
 
 
 def _changes(before: Mapping[str, EarlierCell] | None, row: Row, known: Citable) -> Iterator[Change]:
-    """The cells whose values differ. A new row or column has nothing to differ from."""
+    """Yield the cells whose values differ from `before`. A new row or column has no changes."""
     for cell in row.cells:
         was = (before or {}).get(cell.column)
         # A column that a new formula has made a number says the same as before.
@@ -190,4 +197,4 @@ def _changes(before: Mapping[str, EarlierCell] | None, row: Row, known: Citable)
             )
 
 
-GRID = Kind(request, plan, rows.attempt, settled_reason, assemble, rows.concluded, rows.announce)
+GRID = Kind(request, plan, rows.attempt, rows_stop_reason, assemble, rows.after_review, rows.announce)

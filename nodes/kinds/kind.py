@@ -1,4 +1,4 @@
-"""What a kind of plan has to say."""
+"""What each kind of plan provides to the nodes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Kind:
     stop_reason: Callable[[Progress, Settings], StopReason | None]
     assemble: Callable[[State, Run, Meter], Json]
     """The report's own fields. Those that every report has are added to them."""
-    concluded: Callable[[Task, Run], Task] = lambda task, run: task
+    after_review: Callable[[Task, Run], Task] = lambda task, run: task
     """A task once the verifier has judged it, or has withdrawn one of its claims."""
     announce: Callable[[list[Task], Run], None] = lambda tasks, run: None
     """Send any events of its own for tasks that have changed."""
@@ -35,5 +35,6 @@ class Kind:
     """Whether a model writes the result, for which a share of the budget is then held back."""
 
     def budget(self, run: Run, spent: Usage) -> Budget:
+        """Return what is left of the run's limit after `spent`."""
         # Tasks that code plans each say what their review needs, so nothing is held back for them all.
         return Budget(run.settings, spent, run.reserves if self.is_written else NO_RESERVES)

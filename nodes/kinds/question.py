@@ -13,17 +13,18 @@ from ...schema.task import Job, Task, as_tasks
 from ...schema.warning_forms import WarningForm
 from ..run import Run
 from ..stopping import stop_reason
-from ..writing import written
+from ..writing import question_report
 from .kind import Kind
 
-REMEMBERED = 6
+MOST_MESSAGES = 6
 """Messages of the conversation that the planner sees."""
 
 
 def request(state: State, run: Run) -> Turn:
+    """Return the turn for the input's question. Raises `InputError` if that is empty or too long."""
     earlier, query = _question(state)
     conversation = tuple(
-        Exchange(role="user" if m.type == "human" else "report", text=m.text[:800]) for m in earlier[-REMEMBERED:]
+        Exchange(role="user" if m.type == "human" else "report", text=m.text[:800]) for m in earlier[-MOST_MESSAGES:]
     )
     last = state.report or {}
     return Turn(
@@ -50,6 +51,8 @@ def _question(state: State) -> tuple[list[AnyMessage], str]:
 
 
 def plan(state: State, run: Run) -> Update:
+    """Use the caller's plan or the planner's. If the planner fails, the question is the one sub-question."""
+
     def check(plan: Plan) -> list[str]:
         return run.problems_in(plan, may_be_empty=bool(state.reused) and plan.reuse != ())
 
@@ -82,6 +85,7 @@ def plan(state: State, run: Run) -> Update:
 
 
 def attempt(job: Job, run: Run, meter: Meter) -> tuple[Task, Citable]:
+    """Have a worker answer a sub-question. Claims that were accepted before a failure are kept."""
     task = job.task
     tools = run.toolbox.tools_for(task.agent_type, widened=task.escalated)
     workspace = run.new_workspace(job, tools, meter, run.settings)
@@ -96,4 +100,4 @@ def attempt(job: Job, run: Run, meter: Meter) -> tuple[Task, Citable]:
     return workspace.task.but(status="answered", error="", gaps=gaps), workspace.shown
 
 
-QUESTION = Kind(request, plan, attempt, stop_reason, written, is_written=True)
+QUESTION = Kind(request, plan, attempt, stop_reason, question_report, is_written=True)

@@ -1,6 +1,6 @@
 """What the verifier is shown of a claim's sources."""
 
-from vmao.agents.briefs import surroundings
+from vmao.agents.briefs import evidence_excerpts
 from vmao.grounding.layout import cells_in
 from vmao.schema.evidence import Citation, Claim, Evidence
 from vmao.schema.state import State
@@ -10,7 +10,7 @@ ROW = "Sales 12,000 11,000"
 
 def shown(citation, *evidence):
     claim = Claim(id="c1", text="Sales rose.", kind="quoted", citations=[citation])
-    return [text for _, text in surroundings([claim], State(evidence={item.id: item for item in evidence}))]
+    return [text for _, text in evidence_excerpts([claim], State(evidence={item.id: item for item in evidence}))]
 
 
 def test_a_calculation_comes_with_the_passages_of_its_inputs():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vmao
-from vmao.agents.extractive.choice import Choice
+from vmao.agents.extractive.choice import QuoteChooser
 from vmao.agents.extractive.follow_ups import in_context
 from vmao.agents.extractive.questions import Question, split
 from vmao.agents.extractive.quotes import quotes
@@ -183,7 +183,7 @@ def test_whatever_is_asked_of_whatever_text_only_its_own_words_are_quoted(query,
     passage = Evidence(source="a.txt", text=f"{text}\n{ACME}")
 
     for part in [*split(query), "What were revenues?"]:
-        for claim in Choice(Question.read(part), [passage], {}, query).claims():
+        for claim in QuoteChooser(Question.read(part), [passage], {}, query).claims():
             assert all(" ".join(c.quote.split()) in " ".join(passage.text.split()) for c in claim.citations)
 
 

@@ -1,5 +1,5 @@
 import vmao
-from vmao.nodes.reuse import still_sound
+from vmao.nodes.reuse import reusable_claims
 from vmao.schema.evidence import Citation, Claim, Statement
 from vmao.sources.documents.library import Library
 
@@ -23,4 +23,4 @@ def test_a_follow_up_is_offered_no_claim_that_is_unreviewed_or_disputed_or_rests
         evidence=[page],
     )
 
-    assert still_sound(last, library) == (last.claims[:1], {page.id: page})
+    assert reusable_claims(last, library) == (last.claims[:1], {page.id: page})
