@@ -1,10 +1,12 @@
 """The manual stays true: its code runs, and what it names exists."""
 
+import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ import vmao
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CREDENTIALS = {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_REGION", "AWS_DEFAULT_REGION"}
 
 
 def blocks(page, language):
@@ -24,35 +27,63 @@ def having(language):
     return pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, language)], ids=lambda page: page.name)
 
 
+def examples(page, language):
+    """Return each block of code in a page, with the output that the next block shows for it, if any."""
+    fenced = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return [
+        (code, shown if next_kind == "text" else "")
+        for (kind, code), (next_kind, shown) in pairwise([*fenced, ("", "")])
+        if kind == language
+    ]
+
+
+def not_printed(shown, printed):
+    """Return the pieces of the shown output that the program didn't print.
+
+    A page shows what a terminal does, with cuts. A pipe gets Markdown, so each table cell and line is sought alone.
+    """
+    return [piece for piece in map(str.strip, re.split(r"\n|  +|[…•]", shown)) if piece not in printed]
+
+
 @pytest.mark.slow
 @having("python")
-def test_the_python_in_a_page_runs(page, tmp_path):
+def test_the_python_in_a_page_runs_and_prints_what_is_shown(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    code, shown = map("\n".join, zip(*examples(page, "python"), strict=True))
 
-    done = subprocess.run([sys.executable, "-c", "\n".join(blocks(page, "python"))], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr
+    assert not_printed(shown, done.stdout) == []
 
 
-def vmao_commands():
-    lines = (line for page in PAGES for block in blocks(page, "sh") for line in block.replace("\\\n", "").splitlines())
+def vmao_commands(code):
     # A served group and the app never end, and have tests of their own.
-    return [line for line in lines if re.match(r"vmao (?!tools serve|app\b)", line)]
+    return re.findall(r"^vmao (?!tools serve|app\b).*", code.replace("\\\n", ""), re.MULTILINE)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", vmao_commands())
-def test_a_command_in_a_page_runs(command, cli, bedrock, tmp_path):
+@pytest.mark.parametrize("page", [p for p in PAGES if vmao_commands("".join(blocks(p, "sh")))], ids=lambda p: p.name)
+def test_the_commands_in_a_page_run_in_order_and_print_what_is_shown(page, cli, bedrock, tmp_path):
+    """Commands that need the reader's own files are in `console` blocks, which aren't run."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     bedrock.on["scores"] = lambda request: call("submit_scores", completeness=3, source_quality=3)
-    arguments = shlex.split(command, comments=True)[1:]
-    if "--docs" not in arguments:
+    if page.name == "web.md":
         bedrock.plans(sub_question(1, agent="reasoning"))
         bedrock.on["answer"] = lambda request: call("submit_answer", claims=[claim("A margin is a ratio.")])
+    no_credentials = {name: value for name, value in os.environ.items() if name not in CREDENTIALS}
 
-    done = cli(*arguments, *(["--sample", "1"] if arguments[0] == "eval" else []))
+    for code, shown in examples(page, "sh"):
+        for command in vmao_commands(code):
+            arguments = shlex.split(command, comments=True)[1:]
+            if arguments[0] == "eval":
+                arguments += ["--sample", "1"]
 
-    assert done.returncode == int(command.endswith("# exits 1")), done.stderr
+            done = cli(*arguments, env=no_credentials if command.endswith("without credentials") else None)
+
+            assert done.returncode == int("# exits 1" in command), (command, done.stderr)
+        if vmao_commands(code):
+            assert not_printed(shown, done.stdout + done.stderr) == []
 
 
 def test_the_example_of_a_test_passes(bedrock, docs):
@@ -84,6 +115,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_links_to_every_page():
+    linked = re.findall(r"\]\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text())
+
+    assert set(linked) == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
+def test_the_measurements_name_benchmarks_that_exist():
+    named = set(re.findall(r"benchmarks/\w+\.py", (ROOT / "docs/measurements.md").read_text()))
+
+    assert named
+    assert [path for path in named if not (ROOT / path).exists()] == []
 
 
 def test_the_diagram_is_the_graph():
