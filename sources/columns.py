@@ -1,4 +1,4 @@
-"""A grid's columns and rows as people give them: `NAME:TYPE`, a sheet, or records."""
+"""Reads a grid's columns and rows as people give them: `NAME:TYPE`, a sheet, or records."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ _SHORT = re.compile(
 
 
 def read_request(given: GridRequest | Json, settings: Settings) -> GridRequest:
-    """The graph's `grid` input, checked. It never names a sheet, since a server's caller may not name a path."""
+    """Check the graph's `grid` input, or raise `InputError`. It can't name a sheet: a server's caller gets no paths."""
     fields = dict(given)
     if not isinstance(columns := fields.pop("columns", None), list | tuple) or fields.keys() - {"rows", "every_file"}:
         raise InputError(
@@ -41,7 +41,7 @@ def read_request(given: GridRequest | Json, settings: Settings) -> GridRequest:
 
 
 def read_columns(given: Given, settings: Settings, earlier: Sequence[Column] = ()) -> tuple[Column, ...]:
-    """The `earlier` columns and then the `given` ones, each of which replaces an earlier one of its name.
+    """Return the `earlier` columns and then the `given` ones, each of which replaces an earlier one of its name.
 
     Raises `InputError`, naming the row or column, for any that can't be run.
     """

@@ -1,15 +1,16 @@
-"""Text in pieces of a given size."""
+"""Shortens text, and cuts it into pieces of a given size."""
 
 from collections.abc import Iterable, Iterator
 
 
 def brief(text: str, most: int = 80) -> str:
+    """Return `text` on one line, cut at a word with … if it is over `most` characters."""
     text = " ".join(text[: most * 10].split())
     return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0] + "…"
 
 
 def cut(text: str, size: int) -> Iterator[str]:
-    """`text` in pieces of at most `size`, cut at a line's end if it can be, or else a sentence's or word's."""
+    """Yield `text` in pieces of at most `size`, cut at a line's end if possible, or else a sentence's or word's."""
     start = 0
     while (end := start + size) < len(text):
         breaks = (
@@ -24,7 +25,7 @@ def cut(text: str, size: int) -> Iterator[str]:
 
 
 def batches(sizes: Iterable[int], room: int) -> Iterator[tuple[int, int]]:
-    """The bounds of runs of whole items that fit in `room`, with a line break between. A run has at least one."""
+    """Yield the start and end of runs of items that fit in `room`, with a line break between. Each has one or more."""
     start = end = used = 0
     for size in sizes:
         if used and used + size > room:

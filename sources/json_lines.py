@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, with the line on which each value starts."""
+"""Parses JSON and JSON Lines, keeping the line on which each value starts."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _START = re.compile(r"[^\s\ufeff]")
 
 
 def values_in(text: str, **decoding: Any) -> Iterator[tuple[int, Any]]:
-    """`decoding` is for `json.JSONDecoder`."""
+    """Yield each value with its line. `decoding` is for `json.JSONDecoder`. Raises `InputError` on invalid JSON."""
     decoder, line, start, end = json.JSONDecoder(**decoding), 1, 0, 0
     while found := _START.search(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()
@@ -29,6 +29,7 @@ def values_in(text: str, **decoding: Any) -> Iterator[tuple[int, Any]]:
 
 
 def objects_in(path: Path, settings: DocumentSettings, **decoding: Any) -> list[tuple[int, Json]]:
+    """Return a file's objects, each with its line. Raises `InputError` if it is empty or holds anything else."""
     text = read_text(path, settings)
     try:
         found = list(values_in(text, **decoding))

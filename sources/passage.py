@@ -1,4 +1,4 @@
-"""What readers give, and the files that they give it from."""
+"""The records that readers return: passages, the places of a page's words, and the parts left out."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Placing(NamedTuple):
     words: Sequence[PlacedWord]
 
     def located(self, text: str) -> Iterator[tuple[int, int, float, float, float, float]]:
-        """The start and end in `text` of each word that it has, with the word's box."""
+        """Yield the start and end in `text` of each word that it has, with the word's box."""
         at = 0
         for word, left, top, right, bottom in self.words:
             if (start := text.find(word, at, at + len(word) + 40)) >= 0:

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decodes text files, whose encoding isn't known."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from ..schema.errors import InputError
 
 
 def decode(data: bytes, settings: DocumentSettings) -> str:
-    """`data` as text, in whichever of the `encodings` setting it was saved in."""
+    """Decode `data` by whichever of the `encodings` it was saved in. Raises `InputError` if none fits."""
     encoding = chardet.detect(data, include_encodings=settings.encodings, max_bytes=max(len(data), 1))["encoding"]
     if encoding is None:
         raise InputError("it holds binary data, not text")
@@ -20,6 +20,7 @@ def decode(data: bytes, settings: DocumentSettings) -> str:
 
 
 def read_text(path: Path, settings: DocumentSettings) -> str:
+    """Return a file's text. Raises `InputError`, naming the file, if it can't be read or decoded."""
     try:
         return decode(path.read_bytes(), settings).removeprefix("\ufeff")
     except (OSError, InputError) as error:

@@ -1,4 +1,4 @@
-"""The library and its documents in few words, for a model to find its way by."""
+"""Short descriptions of the files, and of one file's contents, by which a model finds its way."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from .document import Document
 
 
 def overview(documents: Sequence[Document], size: int) -> str:
-    """The files in as much detail as fits in `size` characters."""
+    """List the files, in as much detail as fits in `size` characters."""
     kinds = _tally(document.kind for document in documents)
     top = f"{len(documents):,} {'file' if len(documents) == 1 else 'files'} ({kinds})"
     for detail in (160, 70, 40, 0):
@@ -25,12 +25,12 @@ def overview(documents: Sequence[Document], size: int) -> str:
     ]
     room = size - sum(len(line) + 1 for line in lines)
     step = sum(len(document.source) + 1 for document in documents) // max(room, 1) + 1
-    return "\n".join([*lines, *_fitting([document.source for document in documents[::step]], room)])
+    return "\n".join([*lines, *_first_lines([document.source for document in documents[::step]], room)])
 
 
 def outline(passages: Sequence[Passage], size: int) -> str:
-    """Each place in a document with its headings, in as much detail as fits in `size` characters."""
-    from .headings import headings_in
+    """List each place in a document with its headings, in as much detail as fits in `size` characters."""
+    from .search.headings import headings_in
 
     places: dict[str, list[str]] = {}
     for passage in passages:
@@ -49,7 +49,7 @@ def outline(passages: Sequence[Passage], size: int) -> str:
         if sum(len(line) + 1 for line in lines) <= size:
             return "\n".join(lines)
     step = sum(len(line) + 1 for line in lines) // size + 1
-    return "\n".join([f"One place in {step}:", *_fitting(lines[::step], size - 30)])
+    return "\n".join([f"One place in {step}:", *_first_lines(lines[::step], size - 30)])
 
 
 def _line(document: Document, detail: int) -> str:
@@ -58,14 +58,13 @@ def _line(document: Document, detail: int) -> str:
     entry = document.entry
     facts = ", ".join(filter(None, (f"{entry.pages} pp" if entry.pages else "", entry.date)))
     about = entry.opening if document.kind in ("text", "word", "log") and detail > 100 else entry.title
-    return f"{document.source}{f' ({facts})' if facts else ''}" + (
-        "" if document.kind == "sheet" else f": {brief(about, detail)}"
-    )
+    name = f"{document.source} ({facts})" if facts else document.source
+    return name if document.kind == "sheet" else f"{name}: {brief(about, detail)}"
 
 
 def _tally(names: Iterable[str]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in Counter(names).most_common(12))
 
 
-def _fitting(lines: Sequence[str], size: int) -> list[str]:
+def _first_lines(lines: Sequence[str], size: int) -> list[str]:
     return [line for line, used in zip(lines, accumulate(len(line) + 1 for line in lines), strict=True) if used <= size]

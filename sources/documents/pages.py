@@ -1,6 +1,5 @@
-"""The cells of a page, from where its words stand. A page is laid out when it is first needed, and then kept."""
+"""Finds the cells of a PDF's or a scan's page from where its words stand, when it is first needed, and keeps them."""
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -10,21 +9,21 @@ from ...schema.cells import Cell
 from ...schema.errors import InputError
 from ...schema.evidence import Evidence
 from ..passage import Placing
-from .catalog import Catalog
 from .document import Document
+from .indexing.catalog import Catalog
 
 _LONGEST_TABLE = 4
-"""Pages, back through which a table's header is looked for."""
+"""How many earlier pages are searched for the header of a table that runs on."""
 
 
-class Pages:
+class PageLayouts:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._page = lru_cache(maxsize=512)(self._lay_out)
-        self._bytes = lru_cache(maxsize=2)(_unchanged_bytes)
+        self._bytes = lru_cache(maxsize=2)(Document.read_bytes)
 
-    def laid_out(self, document: Document, evidence: Evidence) -> Evidence:
-        """`evidence`, which is a page or a part of one, with the cells that lie in it."""
+    def add_cells(self, document: Document, evidence: Evidence) -> Evidence:
+        """Return `evidence`, which is a page or a part of one, with the cells that lie in it."""
         text, cells = self._page(document, evidence.page)
         if (start := text.find(evidence.text)) < 0:
             return evidence
@@ -39,7 +38,7 @@ class Pages:
             return text, []
         words, heading = [Word(*word) for word in placing.located(text)], passages[0].heading
         cells = cells_in(text, words, placing.size, heading=heading)
-        if page and page > 1 and reach and _may_go_on(cells):
+        if page and page > 1 and reach and _may_continue_table(cells):
             before = self._page(document, page - 1, reach - 1)[1]
             if before and before[-1].box and before[-1].box[3] > 0.6:
                 cells = cells_in(text, words, placing.size, heading=heading, before=before)
@@ -52,17 +51,10 @@ class Pages:
             return seen
         # A file that has changed since it was read is left to the text that was read from it.
         with suppress(OSError, InputError):
-            return page_words(self._bytes(document), page)
+            return page_words(data, page) if (data := self._bytes(document)) else None
 
 
-def _unchanged_bytes(document: Document) -> bytes:
-    data = document.file.path.read_bytes()
-    if hashlib.sha256(data).hexdigest() != document.entry.hash:
-        raise InputError(f"{document.source} has changed.")
-    return data
-
-
-def _may_go_on(cells: Sequence[Cell]) -> bool:
+def _may_continue_table(cells: Sequence[Cell]) -> bool:
     """Whether the page opens on a table that lacks a header or a unit."""
     first = [cell for cell in cells if cell.position[0] == cells[0].position[0]]
     at_top = bool(first and first[0].box and first[0].box[1] < 0.3)

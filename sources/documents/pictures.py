@@ -1,7 +1,6 @@
-"""A page as a picture, for a model or a person to look at."""
+"""Draws a page of a PDF or an image, for a model or a person to look at."""
 
 import base64
-import hashlib
 import io
 from typing import Any
 
@@ -17,14 +16,14 @@ LONGEST_SIDE = 1_200
 
 
 def webp_of(document: Document, page: int) -> bytes:
-    """A page for a person to read. Raises `ToolError` if the file has no such page, or has changed."""
-    _drawn(document, page)[0].save(file := io.BytesIO(), "WEBP", quality=70, method=2)
+    """Return a page as a WebP picture. Raises `ToolError` if the file has no such page, or has changed."""
+    _image_and_bytes(document, page)[0].save(file := io.BytesIO(), "WEBP", quality=70, method=2)
     return file.getvalue()
 
 
 def look_at(document: Document, page: int, settings: Settings) -> tuple[str, list[Evidence]]:
-    """A PNG in base64, and the words that OCR finds in the page's pictures, which its own text lacks."""
-    image, data = _drawn(document, page)
+    """Return a page as a PNG in base64, and any text that OCR finds in pictures that indexing passed over."""
+    image, data = _image_and_bytes(document, page)
     text = ""
     if document.kind == "pdf" and not ocr.why_no_ocr(settings) and pdf.has_unread_picture(data, page):
         text = ocr.recognise(image).text
@@ -34,12 +33,10 @@ def look_at(document: Document, page: int, settings: Settings) -> tuple[str, lis
     return base64.b64encode(png.getvalue()).decode(), [document.evidence(seen)] if text else []
 
 
-def _drawn(document: Document, page: int) -> tuple[Any, bytes]:
-    """The page as a PIL image, and the file's bytes."""
+def _image_and_bytes(document: Document, page: int) -> tuple[Any, bytes]:
     if document.kind not in ("pdf", "image"):
         raise ToolError(f"{document.source} is neither a PDF nor an image. Use read_document.")
-    data = document.file.path.read_bytes()
-    if hashlib.sha256(data).hexdigest() != document.entry.hash:
+    if not (data := document.read_bytes()):
         raise ToolError(f"{document.source} has changed since this run began.", "execution")
     try:
         return (pdf if document.kind == "pdf" else images).picture(data, page), data

@@ -20,13 +20,8 @@ _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:"
     rb'\{\s*"format":\s*\d+,(?:\s*"\w+":\s*[\w"]+,){0,5}\s*"run_id":'
     rb"|figure.statement.section.note.kind.figures_match"
-    rb"|"
-    + ".".join(AUDIT_COLUMNS[:6]).encode()
-    + rb'|"?'
-    + re.escape(GRID_MARK).encode()
-    + rb"|(?is:<!doctype html>.{0,500}"
-    + HTML_MARK.encode()
-    + rb"))"
+    rb'|%b|"?%b|(?is:<!doctype html>.{0,500}%b))'
+    % (".".join(AUDIT_COLUMNS[:6]).encode(), re.escape(GRID_MARK).encode(), HTML_MARK.encode())
 )
 
 

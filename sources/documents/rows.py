@@ -1,38 +1,39 @@
-"""Which files each row of a grid is about."""
+"""Makes the rows of a grid, each with the files that it is about."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 
-from ...grounding.parse.filings import calendar_in, company_in
 from ...grounding.parse.periods import mentions, without_periods
 from ...schema.rows import RowFile, RowTask
+from ..readers import could_be_document
 from .document import Document
 from .library import Library
 
 _RECAST_WITHIN = 2
-"""Years. A filing repeats the two before its own."""
+"""Years within which a later filing may recast a figure, since it repeats the two before its own."""
 
 
 def rows_of(library: Library, names: Sequence[str] | None = None, only: str = "") -> list[RowTask]:
-    """A row for each name, or else for each file, readable or not, that has the words of `only` in its name."""
-    everything = sorted([*library.documents(), *library.unreadable()], key=lambda d: (d.source, d.listed.folder))
+    """Return a row for each name, or else for each file that has the words of `only` in its name.
+
+    A document that can't be read gets a row too, which fails. A recording or a program is only warned of.
+    """
+    everything = sorted(library.every_file(), key=lambda d: (d.source, d.listed.folder))
     if names:
         by_name = {name: document for document in everything for name in (document.name, document.source)}
-        chosen = [(name, [by_name[name]] if name in by_name else _named(library, name)) for name in names]
+        chosen = [(name, [by_name[name]] if name in by_name else _files_named(library, name)) for name in names]
     else:
-        words = only.casefold().split()
-        found = [d for d in everything if all(word in f"{d.source} {d.entry.title}".casefold() for word in words)]
+        found = [d for d in everything if could_be_document(d.source) and d.is_named(only)]
         chosen = [(label, [document]) for label, document in zip(_labels(found), found, strict=True)]
     sizes, filings = library.sizes(), defaultdict[str, list[Document]](list)
     for document in library.documents():
-        filings[company_in(document.entry.title).casefold()].append(document)
-
+        filings[document.company.casefold()].append(document)
     return [
         RowTask(
             label=label,
             files=row_files(documents, sizes),
-            later=row_files(_later(documents, filings), sizes),
+            later=row_files(_later_filings(documents, filings), sizes),
             period=_period(label if names else "", documents),
         )
         for label, documents in chosen
@@ -40,7 +41,7 @@ def rows_of(library: Library, names: Sequence[str] | None = None, only: str = ""
 
 
 def row_files(documents: Iterable[Document], sizes: Mapping[int, int]) -> tuple[RowFile, ...]:
-    """The files as a row's task names them. `sizes` are the library's."""
+    """Return the records by which a row's task names these files. `sizes` are from `Library.sizes`."""
     return tuple(
         RowFile(
             source=d.source,
@@ -54,7 +55,7 @@ def row_files(documents: Iterable[Document], sizes: Mapping[int, int]) -> tuple[
 
 
 def _labels(documents: Sequence[Document]) -> list[str]:
-    """Each file's relative path, after as much of its folder's as tells it from others."""
+    """Return each file's relative path, with as many of the folders above it as tell it from the others."""
     paths = [PurePath(document.listed.folder, document.source).parts for document in documents]
     labels = [document.source for document in documents]
     for _ in range(max(map(len, paths), default=0)):
@@ -66,9 +67,9 @@ def _labels(documents: Sequence[Document]) -> list[str]:
     return labels
 
 
-def _named(library: Library, name: str) -> list[Document]:
+def _files_named(library: Library, name: str) -> list[Document]:
     words = without_periods(name).strip(" ,")
-    return library.about(name) or (library.documents(words) if words else [])
+    return library.files_about(name) or (library.documents(words) if words else [])
 
 
 def _period(label: str, documents: Sequence[Document]) -> str:
@@ -76,14 +77,13 @@ def _period(label: str, documents: Sequence[Document]) -> str:
     is_file = any(label in (document.source, document.name) for document in documents)
     if not is_file and (named := [label[m.start : m.end] for m in mentions(label) if m.period.any_year]):
         return named[0]
-    reported = {calendar_in(document.entry.title) for document in documents}
+    reported = {document.reported for document in documents}
     return str(period) if len(reported) == 1 and (period := reported.pop()).end else ""
 
 
-def _later(documents: Sequence[Document], filings: dict[str, list[Document]]) -> list[Document]:
-    """The same company's next filings, which may give the row's figures anew."""
-    last = max(documents, key=lambda document: calendar_in(document.entry.title).end, default=None)
-    if not last or not (company := company_in(last.entry.title)) or not (own := calendar_in(last.entry.title)).end_year:
+def _later_filings(documents: Sequence[Document], filings: dict[str, list[Document]]) -> list[Document]:
+    last = max(documents, key=lambda document: document.reported.end, default=None)
+    if not last or not last.company or not last.reported.end_year:
         return []
-    until = f"{own.end_year + _RECAST_WITHIN}-99"
-    return [other for other in filings[company.casefold()] if own.end < calendar_in(other.entry.title).end <= until]
+    until = f"{last.reported.end_year + _RECAST_WITHIN}-99"
+    return [other for other in filings[last.company.casefold()] if last.reported.end < other.reported.end <= until]

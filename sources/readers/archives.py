@@ -1,4 +1,4 @@
-"""The files in a `.zip`, within limits on their size, number and nesting."""
+"""Reads the files in a `.zip`, within limits on their size, number and nesting."""
 
 import io
 import stat
@@ -9,7 +9,7 @@ from typing import IO
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
-from . import check_size, printable
+from . import check_size, check_unpacked_size, printable
 
 MOST_FILES = 10_000
 DEEPEST = 3
@@ -29,23 +29,25 @@ def is_shown(name: str) -> bool:
     return not name.startswith((".", "~$")) and name.lower() not in _CLUTTER
 
 
-def members(file: IO[bytes], settings: Settings) -> Iterator[Member]:
-    """An archive's files, and those of the archives in it. `InputError` says why there are none."""
-    return _Unpacking(settings).members(file, 1)
+def members(file: str | IO[bytes], settings: Settings) -> Iterator[Member]:
+    """Yield an archive's files, and those of the archives in it. Raises `InputError` if it can't be opened."""
+    return _Unpacker(settings).members(file, 1)
 
 
-class _Unpacking:
+class _Unpacker:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._files, self._bytes = settings, 0, 0
 
-    def members(self, file: IO[bytes], depth: int) -> Iterator[Member]:
+    def members(self, file: str | IO[bytes], depth: int) -> Iterator[Member]:
         try:
             archive = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             raise InputError("it is corrupt, or not a zip archive") from None
+        except OSError as error:
+            raise InputError(error.strerror) from None
         entries = [(_name(entry), entry) for entry in archive.infolist()]
         entries = [(n, e) for n, e in entries if n[-1:] != "/" and all(is_shown(p) or p == ".." for p in n.split("/"))]
-        self._admit([entry for _, entry in entries], depth)
+        self._check_limits([entry for _, entry in entries], depth)
         for name, entry in entries:
             try:
                 data = self._read(archive, name, entry)
@@ -55,8 +57,9 @@ class _Unpacking:
                     yield name, data
             except InputError as error:
                 yield name, error
+        archive.close()
 
-    def _admit(self, entries: list[zipfile.ZipInfo], depth: int) -> None:
+    def _check_limits(self, entries: list[zipfile.ZipInfo], depth: int) -> None:
         """Sizes are as the archive states them, and `zipfile` unpacks no more than that."""
         files, size = self._files + len(entries), self._bytes + sum(entry.file_size for entry in entries)
         if not entries:
@@ -65,10 +68,7 @@ class _Unpacking:
             raise InputError(f"it lies within {DEEPEST} other archives, which is too deep: unpack it")
         if files > MOST_FILES:
             raise InputError(f"it makes {files:,} files, and an archive may hold {MOST_FILES:,}: unpack it")
-        if size > 2e6 * (most := self._settings.max_file_mb):
-            raise InputError(
-                f"it is too large: it unpacks to {size / 1e6:,.0f} MB, over twice the `max_file_mb` of {most:g}"
-            )
+        check_unpacked_size(size, self._settings)
         self._files, self._bytes = files, size
 
     def _read(self, archive: zipfile.ZipFile, name: str, entry: zipfile.ZipInfo) -> bytes:

@@ -1,8 +1,7 @@
-"""HTML, without its scripts and styles."""
+"""Reads HTML as a browser shows it, without scripts or what is hidden or struck out."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, dropwhile
 from typing import Any
 
@@ -12,7 +11,7 @@ from ...config.settings import Settings
 from ..cutting import brief
 from ..passage import Passage
 from ..text import decode
-from .sections import Block, HeadingBlock, numeral, raised, sections, table_of, tick
+from .sections import Block, HeadingBlock, numeral, sections, superscript, table_of, tick
 
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "ix:header"}
 _BREAKS = set(
@@ -20,7 +19,7 @@ _BREAKS = set(
     " nav ol p pre section summary table td th tr ul".split()
 )
 _STRUCK = {"del", "s", "strike"}
-_GONE = re.compile(r"(?i)display\s*:\s*none|text-decoration(?:-line)?\s*:[^;]*line-through")
+_UNSEEN_STYLE = re.compile(r"(?i)display\s*:\s*none|text-decoration(?:-line)?\s*:[^;]*line-through")
 _RAISED = re.compile(r"(?i)vertical-align\s*:\s*(?:super|\.?\d*\.?[1-9])|(?<![\w-])top\s*:\s*-\.?\d")
 _SMALL_AT_TOP = re.compile(
     r"(?is)(?=.*font-size\s*:\s*(?:\d\d%|[4-7](?:\.\d+)?pt))(?=.*vertical-align\s*:\s*(?:text-)?top)"
@@ -31,15 +30,15 @@ _BREAK: Any = object()
 
 
 def read_html(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
-    root = parsed_html(decode(data, settings))
+    root = _inline_styles(parsed_html(decode(data, settings)))
     stamps = root.xpath("//meta[@name='date' or @property='article:published_time']/@content")
     date = re.match(r"\d{4}-\d\d-\d\d", stamps[0]) if stamps else None
-    for passage in sections(_blocks(_styled(root)), title=brief(root.findtext("head/title") or "")):
-        yield replace(passage, date=date[0] if date else None)
+    return sections(_blocks(root), title=brief(root.findtext("head/title") or ""), date=date[0] if date else None)
 
 
 def html_blocks(text: str) -> Iterator[Block]:
-    return _blocks(_styled(parsed_html(text)))
+    """Yield a page's headings, paragraphs and tables, in order."""
+    return _blocks(_inline_styles(parsed_html(text)))
 
 
 def parsed_html(text: str) -> Any:
@@ -50,8 +49,8 @@ def parsed_html(text: str) -> Any:
     )
 
 
-def _styled(root: Any) -> Any:
-    """`root`, with the rules that strike or raise a whole class copied into its elements' own styles."""
+def _inline_styles(root: Any) -> Any:
+    """Copy the rules that strike or raise a whole class into the styles of its elements, and return `root`."""
     sheets = re.sub(r"(?s)/\*.*?\*/|<!--|-->", "", " ".join(sheet.text or "" for sheet in root.iter("style")))
     rules = [rule.rpartition("{")[::2] for rule in sheets.split("}") if re.search("line-through|super", rule)]
     looks = {name.strip(): look for names, look in rules for name in names.split(",")}
@@ -76,7 +75,7 @@ def _blocks(element: Any) -> Iterator[Block]:
 def _walk(element: Any, verbatim: bool = False) -> Iterator[Any]:
     """An element's runs of text, headings and tables, with `_BREAK` between paragraphs."""
     tag = element.tag
-    if not isinstance(tag, str) or tag in _UNSEEN or _is_gone(element):
+    if not isinstance(tag, str) or tag in _UNSEEN or _is_hidden_or_struck(element):
         return
     if re.fullmatch("h[1-6]", tag):
         yield HeadingBlock(int(tag[1]), _text(element))
@@ -90,7 +89,7 @@ def _walk(element: Any, verbatim: bool = False) -> Iterator[Any]:
         options = element.xpath(".//option[@selected]") or element.xpath(".//option")[:1]
         yield f" {', '.join(map(_text, options))} "
     elif tag not in _BREAKS and _is_mark(element):
-        yield raised(_text(element)) + " " * element.text_content()[-1:].isspace()
+        yield superscript(_text(element)) + " " * element.text_content()[-1:].isspace()
     else:
         edge = _BREAK if tag in _BREAKS else ""
         yield edge
@@ -98,9 +97,8 @@ def _walk(element: Any, verbatim: bool = False) -> Iterator[Any]:
         yield edge
 
 
-def _is_gone(element: Any) -> bool:
-    """Whether it is hidden or struck out."""
-    return element.tag in _STRUCK or "hidden" in element.attrib or bool(_GONE.search(element.get("style", "")))
+def _is_hidden_or_struck(element: Any) -> bool:
+    return element.tag in _STRUCK or "hidden" in element.attrib or bool(_UNSEEN_STYLE.search(element.get("style", "")))
 
 
 def _is_mark(element: Any) -> bool:
@@ -118,7 +116,7 @@ def _inside(element: Any, verbatim: bool = False) -> Iterator[Any]:
     number = int(start) if (start := element.get("start", "")).isdecimal() else 1
     for child in element:
         items = _walk(child, verbatim)
-        if element.tag == "ol" and child.tag == "li" and not _is_gone(child):
+        if element.tag == "ol" and child.tag == "li" and not _is_hidden_or_struck(child):
             number = int(own) if (own := child.get("value", "")).isdecimal() else number
             items = dropwhile(lambda item: item is _BREAK or not str(item).strip(), items)
             yield f"{numeral(number, _LISTS.get(element.get('type'), ''))}. "
@@ -142,7 +140,7 @@ def _grid(table: Any) -> list[list[str]]:
                 left += 1
             if re.search(r"(?i)display\s*:\s*none", cell.get("style", "")):
                 continue
-            text = "" if _is_gone(cell) or _is_gone(row) else _text(cell)
+            text = "" if _is_hidden_or_struck(cell) or _is_hidden_or_struck(row) else _text(cell)
             across, down = (_span(cell.get(side, "")) for side in ("colspan", "rowspan"))
             for below in grid[top : top + down]:
                 below |= dict.fromkeys(range(left, left + across), text if cell.tag == "th" else "") | {left: text}

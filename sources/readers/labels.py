@@ -1,4 +1,4 @@
-"""What a document is: for a filing or a release of results, its company, kind and period."""
+"""Labels a filing or a release of results with its company, kind and period, from its cover."""
 
 import re
 from collections import Counter
@@ -13,6 +13,7 @@ from ..cutting import brief
 from ..passage import Passage
 
 _COVER = 8_000
+_RESULTS = ", results, "
 _BOILERPLATE = re.compile(
     r"(?i)\W*(?:page \d+.*|\d+ (?:of|/) \d+|(?:table of )?contents|for immediate release.*|(?:news|press|media) release"
     r"|(?:strictly )?(?:private (?:and|&) )?confidential|draft|ex(?:hibit)?[ -]?\d[\w.()]*|execution (?:copy|version)"
@@ -39,15 +40,15 @@ _TABLES_UNIT = re.compile(
 
 
 def first_line(text: str) -> str:
-    """The first line that says something of its document, which "Page 1 of 15" doesn't."""
+    """Return the first line that says something about its document, which "Page 1 of 15" doesn't."""
     lines = (line.strip("#- \t") for line in text.split("\n")[:40])
     return brief(next((line for line in lines if not _BOILERPLATE.fullmatch(without_periods(line).strip())), ""))
 
 
-def labelled(passages: list[Passage]) -> list[Passage]:
-    """The passages of a filing or a release under its label, and under any unit that its section states for all."""
+def add_labels(passages: list[Passage]) -> list[Passage]:
+    """Head each passage with the document's label, if it has one, and with any unit that its section states."""
     text = "\n".join(passage.text for passage in passages)
-    if not (label := _filing(text) or _release(text)):
+    if not (label := _filing_label(text) or _release_label(text)):
         return passages
     title = passages[0].heading.partition(" › ")[0]
     return [
@@ -56,7 +57,11 @@ def labelled(passages: list[Passage]) -> list[Passage]:
     ]
 
 
-def _filing(text: str) -> str:
+def is_release_label(label: str) -> bool:
+    return _RESULTS in label
+
+
+def _filing_label(text: str) -> str:
     cover = re.sub("_{3,}", "\n", text[:_COVER])
     if "registrant" not in cover.lower() or not (form := _FORM.search(cover)):
         return ""
@@ -64,27 +69,27 @@ def _filing(text: str) -> str:
     company = named[1] if named else _company(cover, text)
     if reported := _REPORTED.search(re.sub(r"\s+", " ", cover)):
         end = period_in(reported[2])
-        when = _period(end.but(quarter=4 if "year" in reported[1].lower() else _quarter(end, text)), text)
+        when = _period_label(end.but(quarter=4 if "year" in reported[1].lower() else _quarter(end, text)), text)
     else:
         event = re.search(rf"(?is)date of report.{{0,60}}?(?-i:({DATE}))", cover)
         when = " ".join(event[1].split()) if event else ""
     return ", ".join(filter(None, (brief(company, 60), f"{form[1]}-{form[2].upper()}", when)))
 
 
-def _release(text: str) -> str:
+def _release_label(text: str) -> str:
     if not (headline := _REPORTS.search(text[:1_500])) or not (stated := mentions(" ".join(headline[2].split()))):
         return ""
     named = stated[0].period
     year = named.year or next((mention.period.year for mention in stated if mention.period.year), None)
     ends = Counter(period_in(" ".join(found.split())).end for found in re.findall(rf"[Ee]nded\s+(?:{DATE})", text))
-    if not (end := max((end for end in ends if end[:1].isdigit() and not _is_passing(end, ends)), default="")):
-        return f"{headline[1].strip(' ,')}, results, {named.but(year=year)}" if year else ""
+    if not (end := max((end for end in ends if end[:1].isdigit() and not _is_outlook_date(end, ends)), default="")):
+        return f"{headline[1].strip(' ,')}{_RESULTS}{named.but(year=year)}" if year else ""
     is_yearly = "quarter" not in headline[0].lower() and bool(re.search(r"(?i)year\s+ended", text))
     quarter = named.quarter or _quarter(Period(end=end), text, 12 if is_yearly else 3)
-    return f"{headline[1].strip(' ,')}, results, {_period(Period(year=year, quarter=quarter, end=end), text)}"
+    return f"{headline[1].strip(' ,')}{_RESULTS}{_period_label(Period(year=year, quarter=quarter, end=end), text)}"
 
 
-def _is_passing(end: str, ends: Counter[str]) -> bool:
+def _is_outlook_date(end: str, ends: Counter[str]) -> bool:
     """Whether it is a day that an outlook names once, too soon after the period's end to end another."""
     months = {day: 12 * int(day[:4]) + int(day[5:7]) for day in ends if day[:1].isdigit()}
     return any(0 < months[end] - month < 3 and ends[day] > 2 * ends[end] for day, month in months.items())
@@ -106,17 +111,17 @@ def _quarter(period: Period, text: str, unstated: int = 3) -> int:
     return max(usual, default=unstated) // 3
 
 
-def _period(period: Period, text: str) -> str:
+def _period_label(period: Period, text: str) -> str:
     if not (day := last_day(period)):
         return ""
     ended, quarter = date(*day), period.quarter or 4
     year_end = ended + timedelta(days=91 * (4 - quarter))
-    year = period.year or usual_year(Period(end=year_end.isoformat())) or _own_name(year_end.year, text)
+    year = period.year or usual_year(Period(end=year_end.isoformat())) or _fiscal_year(year_end.year, text)
     written = f"ended {ended:%B} {ended.day}, {ended.year}"
     return f"fiscal {year}; year {written}" if quarter == 4 else f"Q{quarter} fiscal {year}; quarter {written}"
 
 
-def _own_name(ending_in: int, text: str) -> int:
+def _fiscal_year(ending_in: int, text: str) -> int:
     """What a company calls its year that ends in January or February: it names that year far more than the next."""
     for prefix in (r"(?i)\bfiscal (?:year )?", r"(?<!, )\b"):
         later, earlier = (len(re.findall(rf"{prefix}{year}\b", text)) for year in (ending_in, ending_in - 1))
@@ -130,12 +135,8 @@ def _section_units(passages: Sequence[Passage]) -> Iterator[str]:
     unit = ""
     for passage in passages:
         sections = [*_SECTION.finditer(passage.text)]
-        stated = (_SECTION_UNIT.search(passage.text, s.end(), s.end() + 330) for s in sections)
-        own = [
-            found
-            for s, found in zip(sections, stated, strict=True)
-            if found and passage.text.count("\n", s.end(), found.start()) < 5
-        ]
+        stated = ((s.end(), _SECTION_UNIT.search(passage.text, s.end(), s.end() + 330)) for s in sections)
+        own = [found for end, found in stated if found and passage.text.count("\n", end, found.start()) < 5]
         own += _TABLES_UNIT.finditer(passage.text)
         ends = any(s[0].strip().lower().startswith("item") for s in sections)
         yield "" if own or ends else unit

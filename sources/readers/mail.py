@@ -1,7 +1,7 @@
-"""E-mail, with its attachments."""
+"""Reads e-mail, with its attachments."""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from email import message_from_bytes, policy
@@ -13,9 +13,9 @@ from ..cutting import brief
 from ..passage import Contents, Passage, Unread
 from ..text import decode
 from . import read_file
-from .archives import Member, is_archive, members
+from .archives import is_archive, members
 from .html import html_blocks
-from .sections import Block, ruled, sections
+from .sections import Block, sections, with_column_bars
 
 
 def read_eml(data: bytes, name: str, settings: Settings) -> Contents:
@@ -60,10 +60,7 @@ def _leaves(part: Any) -> list[Any]:
     options = [_leaves(child) for child in part.iter_parts()]
     if part.get_content_subtype() == "alternative":
         # The last is the richest: its tables keep their columns.
-        readable = [
-            leaves for leaves in options if any(leaf.get_content_subtype() in ("plain", "html") for leaf in leaves)
-        ]
-        options = readable[-1:]
+        options = [o for o in options if any(leaf.get_content_subtype() in ("plain", "html") for leaf in o)][-1:]
     return [leaf for leaves in options for leaf in leaves]
 
 
@@ -80,31 +77,27 @@ def _message(
 ) -> Contents:
     date = sent.date().isoformat() if sent else None
     top = "\n".join(f"{key}: {value}" for key, value in headers.items() if value)
-    for passage in sections([top, *body], title=brief(headers["Subject"]), place="message"):
-        yield replace(passage, date=date)
-    for name, data in (file for attachment in attachments for file in _files(*attachment, settings)):
-        try:
-            if isinstance(data, InputError):
-                raise data
-            passages, causes = read_file(data, name, settings)
-        except InputError as error:
-            yield Unread(f"its attachment {name}: {error}")
-            continue
-        yield from (Unread(f"its attachment {name}: {cause}") for cause in causes)
-        for passage in passages:
-            text, locator = _with_columns(passage, data), f"attachment {name}, {passage.locator}"
-            yield replace(passage, text=text, locator=locator, page=None, date=passage.date or date, placing=None)
+    yield from sections([top, *body], title=brief(headers["Subject"]), place="message", date=date)
+    for name, data in attachments:
+        yield from _attachment(name, data, date, settings)
 
 
-def _files(name: str, data: bytes, settings: Settings) -> Iterator[Member]:
-    """An attachment, or the files in it if it is an archive."""
+def _attachment(name: str, data: bytes | InputError, date: str | None, settings: Settings) -> Contents:
     try:
+        if isinstance(data, InputError):
+            raise data
         if is_archive(name):
-            yield from ((f"{name}/{inner}", item) for inner, item in members(io.BytesIO(data), settings))
-        else:
-            yield name, data
+            for inner, item in members(io.BytesIO(data), settings):
+                yield from _attachment(f"{name}/{inner}", item, date, settings)
+            return
+        passages, causes = read_file(data, name, settings)
     except InputError as error:
-        yield name, error
+        yield Unread(f"its attachment {name}: {error}")
+        return
+    yield from (Unread(f"its attachment {name}: {cause}") for cause in causes)
+    for passage in passages:
+        text, locator = _with_columns(passage, data), f"attachment {name}, {passage.locator}"
+        yield replace(passage, text=text, locator=locator, page=None, date=passage.date or date, placing=None)
 
 
 def _with_columns(passage: Passage, data: bytes) -> str:
@@ -114,4 +107,4 @@ def _with_columns(passage: Passage, data: bytes) -> str:
     placing = passage.placing
     if not placing and passage.page and not passage.ocr and ", part " not in passage.locator:
         placing = page_words(data, passage.page)
-    return ruled(passage.text, placing) if placing else passage.text
+    return with_column_bars(passage.text, placing) if placing else passage.text

@@ -1,4 +1,4 @@
-"""The text in a picture, read by RapidOCR's convolutional networks."""
+"""Reads the text in a picture, with RapidOCR."""
 
 import re
 import threading
@@ -14,10 +14,10 @@ LARGE = 6
 _ENGINE = threading.Lock()
 _Extent = tuple[float, float, float, float]
 _SAMPLE = 6
-"""The longest lines of a picture, by which it is judged to be upside down."""
+"""How many of a picture's longest lines are read to tell whether it is upside down."""
 
 
-class Sight(NamedTuple):
+class OcrResult(NamedTuple):
     """What OCR found in a picture, after turning it upright."""
 
     lines: list[list[PlacedWord]]
@@ -33,13 +33,12 @@ class Sight(NamedTuple):
         return Placing(self.size, [word for line in self.lines for word in line])
 
     @property
-    def says_something(self) -> bool:
-        """Whether it is more than the name in a logo."""
+    def is_more_than_a_logo(self) -> bool:
         return len(self.text.split()) > 3 or bool(re.search(r"\d\d", self.text))
 
 
 def why_no_ocr(settings: Settings) -> str:
-    """What stands in the way of OCR, if anything does."""
+    """Return why OCR can't be used, or an empty string if it can."""
     if not settings.ocr:
         return "OCR is off"
     return (remedy := lacking("ocr")) and f"OCR needs {remedy}"
@@ -57,13 +56,13 @@ def is_blank(image: Any) -> bool:
     return sum(count for shade, count in enumerate(shades) if abs(shade - paper) > 40) < sum(shades) / 20_000
 
 
-def recognise(image: Any) -> Sight:
-    """The words in a PIL image, whichever way up it is. What stands side by side is on one line, so rows stay whole."""
+def recognise(image: Any) -> OcrResult:
+    """Read a PIL image, whichever way up it is. What stands side by side is on one line, so rows stay whole."""
     with _ENGINE:
-        extents = _extents(image)
-        upright = _straightened(image.rotate(turn := _turn(image, extents), expand=True))
+        extents = _find_text(image)
+        upright = _straighten(image.rotate(turn := _upright_angle(image, extents), expand=True))
         if turn or upright.size != image.size:
-            image, extents = upright, _extents(upright)
+            image, extents = upright, _find_text(upright)
         read = _read([image.crop(extent) for extent in extents])
     lines: list[list[PlacedWord]] = []
     floor = -1.0
@@ -73,10 +72,10 @@ def recognise(image: Any) -> Sight:
                 lines.append([])
                 floor = extent[3]
             lines[-1] += _words(text.strip(), *extent)
-    return Sight([sorted(line, key=lambda word: word[1]) for line in lines], image.size, bool(turn))
+    return OcrResult([sorted(line, key=lambda word: word[1]) for line in lines], image.size, bool(turn))
 
 
-def _turn(image: Any, extents: list[_Extent]) -> int:
+def _upright_angle(image: Any, extents: list[_Extent]) -> int:
     """By how many degrees anticlockwise the whole picture must turn. No line is turned alone: 99 would become 66."""
     if not extents:
         return 0
@@ -86,16 +85,16 @@ def _turn(image: Any, extents: list[_Extent]) -> int:
     lines = [line.crop((0, 0, min(line.width, 8 * line.height), line.height)) for line in lines[:_SAMPLE]]
 
     # RapidOCR's classifier of direction errs on short words, but its reader is surer of upright ones.
-    def sureness(turn: int) -> float:
+    def confidence(turn: int) -> float:
         read = _read([line.rotate(turn - quarter, expand=True) for line in lines])
         # Digits can read as well upside down. In doubt, a picture stays as it was given.
         return sum(score for _, score in read) + 0.1 * (turn == 0)
 
-    return max({0, quarter, quarter + 180}, key=sureness)
+    return max({0, quarter, quarter + 180}, key=confidence)
 
 
-def _straightened(image: Any) -> Any:
-    """The picture at the slight angle at which its rows of ink stand out most sharply."""
+def _straighten(image: Any) -> Any:
+    """Turn the picture by the slight angle at which its rows of ink stand out most sharply."""
     import numpy
     from PIL import Image, ImageFilter
 
@@ -112,8 +111,7 @@ def _straightened(image: Any) -> Any:
     return image.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=image.getpixel((0, 0)))
 
 
-def _extents(image: Any) -> list[_Extent]:
-    """Where each piece of text is."""
+def _find_text(image: Any) -> list[_Extent]:
     # The detector's time goes by area, so white margins are kept from it.
     left, top, right, bottom = image.convert("L").point([255] * 230 + [0] * 26).getbbox() or (0, 0, *image.size)
     left, top = max(left - 32, 0), max(top - 32, 0)
@@ -126,12 +124,8 @@ def _extents(image: Any) -> list[_Extent]:
 def _read(pieces: list[Any]) -> list[tuple[str, float]]:
     if not pieces:
         return []
-    result = _engine().recognize_txt(_arrays(pieces))
+    result = _engine().recognize_txt([_engine().load_img(piece) for piece in pieces])
     return list(zip(result.txts, result.scores, strict=True))
-
-
-def _arrays(images: list[Any]) -> list[Any]:
-    return [_engine().load_img(image) for image in images]
 
 
 def _words(text: str, left: float, top: float, right: float, bottom: float) -> list[PlacedWord]:

@@ -1,11 +1,10 @@
-"""OpenDocument text and RTF, which anydoc parses. What it would lose is first written into the file's text."""
+"""Reads OpenDocument text and RTF with anydoc. What that would lose is first written into the file's text."""
 
 import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 import anydoc
@@ -13,9 +12,11 @@ from PIL import Image
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
-from ..passage import Contents, Unread
-from .images import Pictures
-from .sections import Block, HeadingBlock, Seen, TableBlock, numeral, raised, sections, table_of, tick
+from ..passage import Contents
+from . import ENCRYPTED
+from .drawings import etree, parse_xml
+from .images import PictureReader
+from .sections import Block, HeadingBlock, TableBlock, numeral, sections, struck_out, superscript, table_of, tick
 
 _WORDS = rb"(?:\s*\\(?!nosupersub|plain|up0)[a-z]+-?\d* ?)*"
 _RTF_EDITS = {
@@ -29,26 +30,16 @@ _RTF_BOX = re.compile(
     rb"\{\\field(?=(?:(?!\\field|\\fldrslt).){0,2000}?FORMCHECKBOX((?:(?!\\fldrslt).){0,2000}))", re.S
 )
 _RTF_ROW = re.compile(rb"\\trleft(\d+)(?:[^{}]*?\\cellx\d+)(?:(?:\s*\\(?!pard|intbl|cell\b)[a-z]+-?\d* ?)*\\cellx\d+)*")
-_TEX = {
-    r"\times ": "×",
-    r"\times": "×",
-    r"\cdot ": "·",
-    r"\%": "%",
-    r"\$": "$",
-    r"\left": "",
-    r"\right": "",
-    r"\ ": " ",
-}
+_TEX = re.compile(r"\\(times ?|cdot |left(?![a-z])|right(?![a-z])|[%$ ])")
+_TEX_SIGNS = {"times": "×", "cdot": "·", "left": "", "right": ""}
 
 
 def read_odt(data: bytes, name: str, settings: Settings) -> Contents:
-    etree: Any = import_module("lxml.etree")
     source, copy = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
     parts = {name: source.read(name) for name in source.namelist()}
     if b"encryption-data" in parts.get("META-INF/manifest.xml", b""):
-        raise InputError("it is encrypted: save a copy without the password")
-    parser = etree.XMLParser(resolve_entities=False)
-    content, styles = (etree.fromstring(parts.get(n, b"<none/>"), parser) for n in ("content.xml", "styles.xml"))
+        raise InputError(ENCRYPTED)
+    content, styles = (parse_xml(parts.get(n, b"<none/>")) for n in ("content.xml", "styles.xml"))
     _mark_odt(content, styles)
     comments = ["\n".join("".join(p.itertext()) for p in c.iter("{*}p")) for c in content.iter("{*}annotation")]
     etree.strip_elements(styles, "{*}page-number", "{*}page-count", with_tail=False)
@@ -57,7 +48,7 @@ def read_odt(data: bytes, name: str, settings: Settings) -> Contents:
     with zipfile.ZipFile(copy, "w") as archive:
         for part, stored in (parts | {"content.xml": etree.tostring(content)}).items():
             archive.writestr(part, stored)
-    yield from _Reader(anydoc.to_document(copy.getvalue(), "odt"), settings).contents()
+    yield from _AnydocReader(anydoc.to_document(copy.getvalue(), "odt"), settings).contents()
     yield from (*sections(comments, place="comments"), *sections(margins, place="headers and footers"))
 
 
@@ -66,7 +57,7 @@ def read_rtf(data: bytes, name: str, settings: Settings) -> Contents:
     for pattern, replacement in _RTF_EDITS.items():
         data = re.sub(rb"(?<!\\)" + pattern, replacement, data)
     data = _RTF_BOX.sub(lambda box: b"{\\uc1\\u%d?}" % ord(tick(_is_ticked(box[1]))) + box[0], data)
-    return _Reader(anydoc.to_document(b"\\row".join(_rtf_rows(data)), "rtf"), settings).contents()
+    return _AnydocReader(anydoc.to_document(b"\\row".join(_rtf_rows(data)), "rtf"), settings).contents()
 
 
 def _is_ticked(field: bytes) -> bool:
@@ -86,45 +77,45 @@ def _rtf_rows(data: bytes) -> Iterator[bytes]:
 
 def _mark_odt(content: Any, styles: Any) -> None:
     """Write `^` before each footnote mark, and a sign for each check box."""
-    known = {_own(s, "name"): s for part in (styles, content) for s in part.iter("{*}style")}
+    known = {_attr(s, "name"): s for part in (styles, content) for s in part.iter("{*}style")}
     for span in content.iter("{*}span"):
-        style = known.get(_own(span, "style-name"))
-        family = [s for s in (style, known.get(_own(style, "parent-style-name"))) if s is not None]
-        places = (_own(look, "text-position") for s in family for look in s.iter("{*}text-properties"))
+        style = known.get(_attr(span, "style-name"))
+        family = [s for s in (style, known.get(_attr(style, "parent-style-name"))) if s is not None]
+        places = (_attr(look, "text-position") for s in family for look in s.iter("{*}text-properties"))
         if re.match(r"super|[1-9]", next(filter(None, places), "")):
-            span.text = raised(span.text or "")
-    boxes = {_own(box, "id"): _own(box, "current-state") == "checked" for box in content.iter("{*}checkbox")}
+            span.text = superscript(span.text or "")
+    boxes = {_attr(box, "id"): _attr(box, "current-state") == "checked" for box in content.iter("{*}checkbox")}
     for control in content.iter("{*}control", "{*}fieldmark"):
-        if _own(control, "control") in boxes:
-            control.tail = tick(boxes[_own(control, "control")]) + (control.tail or "")
-        elif _own(control, "type").endswith("FORMCHECKBOX"):
-            control.tail = tick(any(_own(setting, "value") == "true" for setting in control)) + (control.tail or "")
+        if _attr(control, "control") in boxes:
+            control.tail = tick(boxes[_attr(control, "control")]) + (control.tail or "")
+        elif _attr(control, "type").endswith("FORMCHECKBOX"):
+            is_ticked = any(_attr(setting, "value") == "true" for setting in control)
+            control.tail = tick(is_ticked) + (control.tail or "")
 
 
-def _own(element: Any, name: str) -> str:
+def _attr(element: Any, name: str) -> str:
     """An attribute, whatever its namespace."""
     return "" if element is None else next((v for k, v in element.items() if k.endswith(f"}}{name}")), "")
 
 
-class _Reader:
+class _AnydocReader:
     def __init__(self, document: anydoc.Document, settings: Settings) -> None:
-        self._document, self._pictures = document, Pictures(settings)
+        self._document, self._pictures = document, PictureReader(settings)
         self._notes = {note.id: number for number, note in enumerate(document.notes, 1)}
         self._assets = document.assets
-        self._seen: list[Block] = []
+        self._picture_texts: list[Block] = []
         """The text of the pictures in the block that is being read."""
 
     def contents(self) -> Contents:
         def body() -> Iterator[Block]:
             for block in self._blocks(self._document.blocks):
-                yield from (block, *self._seen)
-                self._seen.clear()
+                yield from (block, *self._picture_texts)
+                self._picture_texts.clear()
 
         yield from sections(body())
-        notes = (f"^{self._notes[note.id]} {self._flat(note.blocks).strip()}" for note in self._document.notes)
+        notes = (f"^{self._notes[note.id]} {self._one_line(note.blocks).strip()}" for note in self._document.notes)
         yield from sections(notes, place="footnotes")
-        if unread := self._pictures.unread:
-            yield Unread(f"its pictures or objects ({unread}) can't be searched{self._pictures.why}")
+        yield from self._pictures.warning()
 
     def _blocks(self, blocks: Iterable[anydoc.Block], label: str = "") -> Iterator[Block]:
         for block in blocks:
@@ -134,9 +125,8 @@ class _Reader:
                     own = own if item.marker_label is None else item.marker_label
                     yield from self._blocks(item.blocks, f"{own} " if re.search(r"\w", own) else "")
             elif block.table:
-                yield table_of(
-                    (self._flat(slot.cell.blocks) if slot.cell else "" for slot in r) for r in block.table.grid
-                )
+                rows = block.table.grid
+                yield table_of((self._one_line(slot.cell.blocks) if slot.cell else "" for slot in row) for row in rows)
             elif block.blocks:
                 yield from self._blocks(block.blocks, label)
             else:
@@ -145,8 +135,8 @@ class _Reader:
                 yield HeadingBlock(block.level or 1, text) if block.kind == "heading" else text
             label = ""
 
-    def _flat(self, blocks: Iterable[anydoc.Block]) -> str:
-        def words(block: HeadingBlock | TableBlock | Seen | str) -> str:
+    def _one_line(self, blocks: Iterable[anydoc.Block]) -> str:
+        def words(block: Block) -> str:
             if isinstance(block, TableBlock):
                 return " ".join((*block.header, *block.rows)).replace("|", "")
             return block.text if isinstance(block, HeadingBlock) else block
@@ -161,7 +151,7 @@ class _Reader:
         match inline.kind:
             case "image" if inline.source and inline.source.asset_id is not None:
                 data = self._assets[inline.source.asset_id].data
-                self._seen += self._pictures.read(data, *_inches(data))
+                self._picture_texts += self._pictures.read(data, *_inches(data))
                 return ""
             case "note_ref":
                 return f"^{self._notes.get(inline.note_id or '', '')}"
@@ -172,13 +162,13 @@ class _Reader:
             case "math":
                 return _formula(text)
             case _ if inline.style and inline.style.strike:
-                return " " * (text[:1].isspace() and text[-1:].isspace())
+                return struck_out(text)
             case _:
                 return text or self._text(inline.content)
 
 
 def _formula(tex: str) -> str:
-    return re.sub("|".join(map(re.escape, _TEX)), lambda command: _TEX[command[0]], tex)
+    return _TEX.sub(lambda command: _TEX_SIGNS.get(command[1].strip(), command[1]), tex)
 
 
 def _inches(data: bytes) -> tuple[float, float]:

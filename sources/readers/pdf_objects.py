@@ -13,30 +13,30 @@ Rect = tuple[float, float, float, float]
 """Left, bottom, right and top, in the page's own space, where up is positive."""
 
 
-def _bare(function: Any, result: Any, *arguments: Any) -> Any:
-    """`function` over plain addresses. A page may have an object for each letter, and typed pointers are slow."""
-    bare: Any = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
-    bare.argtypes = arguments or None
-    return bare
+def _untyped(function: Any, result: Any, *arguments: Any) -> Any:
+    """Make `function` take plain addresses. A page may have an object for each letter, and typed pointers are slow."""
+    untyped: Any = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    untyped.argtypes = arguments or None
+    return untyped
 
 
-_OF_PAGE = _bare(raw.FPDFPage_GetObject, ctypes.c_void_p)
-_TYPE = _bare(raw.FPDFPageObj_GetType, ctypes.c_int, ctypes.c_void_p)
-_BOUNDS = _bare(raw.FPDFPageObj_GetBounds, ctypes.c_int)
+_OF_PAGE = _untyped(raw.FPDFPage_GetObject, ctypes.c_void_p)
+_TYPE = _untyped(raw.FPDFPageObj_GetType, ctypes.c_int, ctypes.c_void_p)
+_BOUNDS = _untyped(raw.FPDFPageObj_GetBounds, ctypes.c_int)
 
 
-class Drawn(NamedTuple):
+class Graphics(NamedTuple):
     pictures: list[Rect]
     rules: list[Rect]
     paths: int
 
 
-def drawn_on(page: Any) -> Drawn:
+def graphics_on(page: Any) -> Graphics:
     handle = repeat(ctypes.byref(page.raw.contents))
     found = list(_shapes(list(map(_OF_PAGE, handle, range(raw.FPDFPage_CountObjects(page))))))
     paths = [rect for kind, rect in found if kind == raw.FPDF_PAGEOBJ_PATH]
     rules = [rect for rect in paths if rect[3] - rect[1] < min(4, rect[2] - rect[0])]
-    return Drawn([rect for kind, rect in found if kind == raw.FPDF_PAGEOBJ_IMAGE], rules, len(paths))
+    return Graphics([rect for kind, rect in found if kind == raw.FPDF_PAGEOBJ_IMAGE], rules, len(paths))
 
 
 def hide_text(page: Any) -> None:
@@ -46,7 +46,7 @@ def hide_text(page: Any) -> None:
 
 
 def annotations(page: Any, subtype: int) -> Iterator[Any]:
-    """The page's annotations of one kind, but for hidden ones. Each is valid until the next is asked for."""
+    """Yield the page's annotations of one kind, but for hidden ones. Each is valid until the next is asked for."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         mark = raw.FPDFPage_GetAnnot(page, index)
         if raw.FPDFAnnot_GetSubtype(mark) == subtype and not raw.FPDFAnnot_GetFlags(mark) & raw.FPDF_ANNOT_FLAG_HIDDEN:
@@ -61,7 +61,7 @@ def rect_of(mark: Any) -> Rect:
 
 
 def struck_areas(page: Any) -> Iterator[Rect]:
-    """What a reviewer has struck out with an annotation."""
+    """Yield the areas that a reviewer has struck out with an annotation."""
     quad = raw.FS_QUADPOINTSF()
     for mark in annotations(page, raw.FPDF_ANNOT_STRIKEOUT):
         if not (count := raw.FPDFAnnot_CountAttachmentPoints(mark)):

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ..passage import SUPERSCRIPTS, PlacedWord, Placing
-from .pdf_forms import Field, place_of
+from ..passage import SUPERSCRIPTS, Placing
+from .pdf_forms import FormField, place_of
 from .pdf_objects import Rect, raw, struck_areas
 
 # PDFium puts U+FFFE for a hyphen at a line's end, which joins two words that stand far apart.
@@ -21,7 +21,7 @@ _AFTER_A_FIGURE = re.compile(r"[(\[].*|[a-z](?:,.*)?")
 
 
 class PageText:
-    def __init__(self, page: Any, rules: Sequence[Rect], fields: Sequence[Field]) -> None:
+    def __init__(self, page: Any, rules: Sequence[Rect], fields: Sequence[FormField]) -> None:
         self._page, self._fields = page, fields
         self.size: tuple[float, float] = page.get_size()
         self._letters = page.get_textpage()
@@ -31,15 +31,15 @@ class PageText:
         if len(self._raw) != (count := self._letters.count_chars()):
             codes = (raw.FPDFText_GetUnicode(self._handle, n) for n in range(count))
             self._raw = "".join("\ufffe" if code == 2 else chr(min(code, 0x10FFFF) or 32) for code in codes)
-        self._edits = dict(self._marks()) | dict.fromkeys(self._struck(rules), "")
+        self._edits = dict(self._mark_edits()) | dict.fromkeys(self._struck_letters(rules), "")
         """What stands in place of a letter, by its index."""
 
     @cached_property
     def text(self) -> str:
         edits = dict(self._edits)
-        for at, written, _ in self._filled:
+        for at, written, _ in self._placed_fields:
             edits[at] = edits.get(at, self._raw[at] if at >= 0 else "") + written
-        text = edits.pop(-1, "") + _edited(self._raw, edits)
+        text = edits.pop(-1, "") + _apply_edits(self._raw, edits)
         text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").replace("\ufffe", "-")
         # Characters beyond the basic plane come in two halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").strip()
@@ -47,21 +47,15 @@ class PageText:
     @cached_property
     def placing(self) -> Placing:
         """Its words with their boxes as the page is displayed. Footnote marks are left out."""
-        words = [*self._words, *((at + 0.5, field.text, field.line) for at, _, field in self._filled)]
-        placed: list[PlacedWord] = [
-            (word, *self.displayed(rect)) for _, word, rect in sorted(words, key=lambda w: w[0])
-        ]
-        return Placing(self.size, placed)
+        words = [*self._words, *((at + 0.5, field.text, field.line) for at, _, field in self._placed_fields)]
+        words.sort(key=lambda word: word[0])
+        return Placing(self.size, [(word, *self.displayed(rect)) for _, word, rect in words])
 
     def displayed(self, rect: Rect) -> tuple[float, float, float, float]:
         """Left, top, right and bottom, from the top left of the page as it is shown."""
         (left, bottom, right, top), turns = self._frame
-        xs, ys, width, height = (
-            [rect[0] - left, rect[2] - left],
-            [top - rect[3], top - rect[1]],
-            right - left,
-            top - bottom,
-        )
+        xs, ys = [rect[0] - left, rect[2] - left], [top - rect[3], top - rect[1]]
+        width, height = right - left, top - bottom
         for _ in range(turns):
             xs, ys, width, height = [height - y for y in ys], xs, height, width
         return min(xs), min(ys), max(xs), max(ys)
@@ -79,20 +73,20 @@ class PageText:
 
     @cached_property
     def _words(self) -> list[tuple[int, str, Rect]]:
-        """Each with the index of its last letter."""
+        """Each word's last letter's index, its text and its rectangle."""
         words: list[tuple[int, str, Rect]] = []
-        for word in _WORD.finditer(_edited(self._raw, dict.fromkeys(self._edits, " "))):
+        for word in _WORD.finditer(_apply_edits(self._raw, dict.fromkeys(self._edits, " "))):
             a, b = self._box(word.start()), self._box(word.end() - 1)
             rect = min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
             words.append((word.end() - 1, word[0].replace("\ufffe", "-"), rect))
         return words
 
     @cached_property
-    def _filled(self) -> list[tuple[int, str, Field]]:
+    def _placed_fields(self) -> list[tuple[int, str, FormField]]:
         """For each field, the letter that it follows, and what is written there."""
         return [(*place_of(field, self._words), field) for field in self._fields]
 
-    def _marks(self) -> Iterator[tuple[int, str]]:
+    def _mark_edits(self) -> Iterator[tuple[int, str]]:
         """Edits that write raised marks as `^1`. Only a number that leaves its baseline is looked at closely."""
         text, done = self._raw, 0
         for number in _FROM_A_DIGIT.finditer(text):
@@ -134,11 +128,8 @@ class PageText:
         along, up = self._offset(index, base)
         smaller = self._size(index) < 0.9 * self._size(base)
         apart = self._raw[base + 1].isspace() if base < index else False
-        return (
-            (0.15 if smaller else 0.25) < up < 0.75
-            and abs(along) < 1.3 + 0.5 * abs(index - base)
-            and (smaller or not apart)
-        )
+        is_near = abs(along) < 1.3 + 0.5 * abs(index - base)
+        return (0.15 if smaller else 0.25) < up < 0.75 and is_near and (smaller or not apart)
 
     def _offset(self, index: int, base: int) -> tuple[float, float]:
         """How far one letter stands along and above the line of another, in that one's size."""
@@ -151,7 +142,7 @@ class PageText:
         raw.FPDFText_GetMatrix(self._handle, index, matrix := raw.FS_MATRIX())
         return abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d)
 
-    def _struck(self, rules: Sequence[Rect]) -> Iterator[int]:
+    def _struck_letters(self, rules: Sequence[Rect]) -> Iterator[int]:
         """The letters under a strike-out annotation, or with a line through their middle that ends where they do."""
         for left, bottom, right, top in struck_areas(self._page):
             boxes = enumerate(map(self._box, range(len(self._raw))))
@@ -172,9 +163,8 @@ class PageText:
                         yield from range(crossed[0], crossed[-1] + 1)
 
     def _crosses(self, level: float, index: int) -> bool:
-        return (
-            not self._raw[index].isspace() and 0.15 < (level - self._baseline(index)) / (self._size(index) or 1) < 0.5
-        )
+        height = (level - self._baseline(index)) / (self._size(index) or 1)
+        return not self._raw[index].isspace() and 0.15 < height < 0.5
 
     def _origin(self, index: int) -> complex:
         foot, baseline = self._foot(index), self._baseline(index)
@@ -196,7 +186,7 @@ class PageText:
         return box.left, box.bottom, box.right, box.top
 
 
-def _edited(text: str, edits: dict[int, str]) -> str:
+def _apply_edits(text: str, edits: dict[int, str]) -> str:
     if not edits:
         return text
     letters = list(text)

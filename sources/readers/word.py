@@ -1,23 +1,22 @@
-"""Word: the body as it reads with tracked changes accepted, then its charts, notes, comments and margins."""
+"""Reads Word files: the body with tracked changes accepted, then its charts, notes, comments and margins."""
 
 import io
 import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any
 
 from ...config.settings import Settings
-from ..passage import Contents, Unread
-from .drawings import EQUATION, INCH, chart_blocks, diagram_text, equation, is_unread, trim_of
-from .images import Pictures
-from .sections import Block, HeadingBlock, TableBlock, raised, sections, table_of, tick
+from ..passage import Contents
+from .drawings import EQUATION, INCH, LINK, chart_blocks, diagram_text, equation, has_newer_chart, parse_xml, trim_of
+from .images import PictureReader
+from .ocr import LARGE
+from .sections import Block, HeadingBlock, TableBlock, sections, struck_out, superscript, table_of, tick
 from .word_styles import Numbering, Styles, W, is_on, value
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|drawingml|officeDocument)/")
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"
-_LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _SIGNS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _WINGDINGS = {**dict.fromkeys(("FE", "FD", "78"), "☒"), **dict.fromkeys(("A8", "6F", "71"), "☐"), "FC": "✓", "FB": "✗"}
 _SYMBOLS = {"2D": "-", "B1": "±", "B4": "×", "A3": "≤", "B3": "≥", "3C": "<", "3E": ">", "25": "%"}
@@ -34,98 +33,94 @@ _MARGINS = {
 
 
 def read_word(data: bytes, name: str, settings: Settings) -> Contents:
-    return _Word(zipfile.ZipFile(io.BytesIO(data)), Pictures(settings)).contents()
+    for place, blocks in _WordReader(data, pictures := PictureReader(settings)).places():
+        yield from sections(blocks, place=place)
+    yield from pictures.warning()
 
 
 def word_places(data: bytes, settings: Settings) -> Iterator[tuple[str, list[Block]]]:
-    """The blocks of the body, whose place has no name, and then those of each chart and of the margins."""
-    return _Word(zipfile.ZipFile(io.BytesIO(data)), Pictures(settings)).places()
+    """Yield the body's blocks under an empty name, then the name and blocks of each chart, note part and margin."""
+    return _WordReader(data, PictureReader(settings)).places()
 
 
 def charts_in(document: Any) -> list[Any]:
-    return _kept(document, _CHART)
+    """Return a document's chart elements, less those that a tracked change has removed."""
+    return _undeleted(document, _CHART)
 
 
 def texts_in(document: Any) -> list[Any]:
-    """The elements that hold a document's text, less those that a tracked change has removed."""
-    return _kept(document, f"{W}t")
+    """Return a document's text elements, less those that a tracked change has removed."""
+    return _undeleted(document, f"{W}t")
 
 
-class _Word:
-    def __init__(self, archive: zipfile.ZipFile, pictures: Pictures) -> None:
-        self._archive, self._pictures = archive, pictures
+class _WordReader:
+    def __init__(self, data: bytes, pictures: PictureReader) -> None:
+        self._archive, self._pictures = zipfile.ZipFile(io.BytesIO(data)), pictures
         self._styles = Styles(self._parts("styles"))
         self._numbering = Numbering(self._parts("numbering"), self._styles)
         links = (link for part in self._parts(r"_rels/document\d*", ".rels") for link in part)
         self._targets = {link.get("Id"): posixpath.join("/word", link.get("Target", ""))[1:] for link in links}
         self._notes: dict[str, dict[str, int]] = {"footnote": {}, "endnote": {}}
         """The number of each note, by its id."""
-        self._unread = 0
-
-    def contents(self) -> Contents:
-        for place, blocks in self.places():
-            yield from sections(blocks, place=place)
-        if unread := self._unread + self._pictures.unread:
-            yield Unread(f"its pictures or objects ({unread}) can't be searched{self._pictures.why}")
 
     def places(self) -> Iterator[tuple[str, list[Block]]]:
         [document] = self._parts(r"document\d*")
-        self._unread += len(_kept(document, f"{W}object"))
-        yield "", list(self._blocks(document, pictured=True))
+        self._pictures.unread += len(_undeleted(document, f"{W}object"))
+        yield "", list(self._blocks(document, with_pictures=True))
         for number, chart in enumerate(charts_in(document), 1):
             try:
-                yield f"chart {number}", list(chart_blocks(_parsed(self._linked(chart, "id"))))
+                yield f"chart {number}", list(chart_blocks(_parse(self._linked(chart, "id"))))
             except (KeyError, ValueError, SyntaxError):  # A damaged chart shouldn't cost the text around it.
-                self._unread += 1
+                self._pictures.unread += 1
         for place, pattern in _MARGINS.items():
-            blocks = (block for part in self._parts(pattern) for block in self._blocks(part, pictured=False))
+            blocks = (block for part in self._parts(pattern) for block in self._blocks(part, with_pictures=False))
             yield place, [block.text if isinstance(block, HeadingBlock) else block for block in blocks]
 
     def _parts(self, pattern: str, ending: str = "") -> list[Any]:
         names = [name for name in self._archive.namelist() if re.fullmatch(rf"word/{pattern}\.xml{ending}", name)]
-        return [_parsed(self._archive.read(name)) for name in names]
+        return [_parse(self._archive.read(name)) for name in names]
 
     def _linked(self, element: Any, attribute: str) -> bytes:
-        return self._archive.read(posixpath.normpath(self._targets[element.get(_LINK + attribute)]))
+        return self._archive.read(posixpath.normpath(self._targets[element.get(LINK + attribute)]))
 
-    def _blocks(self, parent: Any, *, pictured: bool) -> Iterator[Block]:
+    def _blocks(self, parent: Any, *, with_pictures: bool) -> Iterator[Block]:
         for element in parent:
             if element.tag == f"{W}p":
                 level = self._styles.heading_level(value(element, "pPr", "pStyle"))
                 text = self._text(element).strip()
                 yield text if level is None else HeadingBlock(level, text)
-            elif element.tag == f"{W}tbl" and not _is_frame(element):
+            elif element.tag == f"{W}tbl" and not _only_holds_tables(element):
                 yield self._table(element)
             else:
-                yield from () if element.tag in _LEFT_OUT else self._blocks(element, pictured=pictured)
+                yield from () if element.tag in _LEFT_OUT else self._blocks(element, with_pictures=with_pictures)
                 continue
-            for drawing in _kept(element, "{*}extent", "{*}imagedata") if pictured else ():
-                yield from self._drawn(drawing.getparent())
+            for drawing in _undeleted(element, "{*}extent", "{*}imagedata") if with_pictures else ():
+                yield from self._drawing_blocks(drawing.getparent())
 
-    def _drawn(self, drawing: Any) -> Iterator[Block]:
+    def _drawing_blocks(self, drawing: Any) -> Iterator[Block]:
         """The text of a drawing's pictures and SmartArt. One of the old kind gives its size as a style, in points."""
         if (extent := drawing.find("{*}extent")) is not None:
             width, height = (float(extent.get(side, 0)) / INCH for side in ("cx", "cy"))
         else:
             sizes = dict(re.findall(r"(width|height):([\d.]+)pt", drawing.get("style", "")))
             width, height = (float(sizes.get(side, 0)) / 72 for side in ("width", "height"))
-        self._unread += is_unread(drawing, width, height)
+        self._pictures.unread += has_newer_chart(drawing) and width * height >= LARGE
         for item in drawing.iter("{*}blip", "{*}imagedata", "{*}relIds"):
             try:
                 if item.tag.endswith("relIds"):
-                    yield diagram_text(_parsed(self._linked(item, "dm")))
+                    yield diagram_text(_parse(self._linked(item, "dm")))
                 elif next(item.iterancestors(f"{W}object"), None) is None:
                     data = self._linked(item, "embed" if item.tag.endswith("blip") else "id")
                     yield from self._pictures.read(data, width, height, trim_of(item))
             except (KeyError, SyntaxError):  # It is linked from elsewhere, or damaged.
-                self._unread += 1
+                self._pictures.unread += 1
 
     def _table(self, table: Any) -> TableBlock:
-        return table_of(self._cells(row) for row in _own(table, "tr") if value(row, "trPr", "del") is None)
+        return table_of(self._cells(row) for row in _children(table, "tr") if value(row, "trPr", "del") is None)
 
     def _cells(self, row: Any) -> Iterator[str]:
         yield from [""] * min(int(value(row, "trPr", "gridBefore") or 0), 64)
-        for cell in _own(row, "tc"):
+        for cell in _children(row, "tc"):
             yield self._text(cell)
             yield from [""] * (min(int(value(cell, "tcPr", "gridSpan") or 1), 64) - 1)
         yield from [""] * min(int(value(row, "trPr", "gridAfter") or 0), 64)
@@ -143,17 +138,16 @@ class _Word:
             label, style = "" if gone else self._numbering.label(element), value(element, "pPr", "pStyle")
             text = "".join(self._text(child, style) for child in element)
             return f"\n{label}{text}\n" if text.strip() else "\n"
-        text = self._sign(element) or "".join(self._text(child, style) for child in element)
+        text = self._run_content(element) or "".join(self._text(child, style) for child in element)
         if element.tag != f"{W}r" or not text:
             return text
         look = self._styles.of_run(element, style)
         if any(is_on(look.get(name)) for name in ("strike", "dstrike", "vanish")):
-            return " " * (text[0].isspace() and text[-1].isspace())
+            return struck_out(text)
         lifted = look.get("position", "").isdecimal() and int(look["position"]) > 3 and len(text) < 4
-        return raised(text) if lifted or look.get("vertAlign") == "superscript" else text
+        return superscript(text) if lifted or look.get("vertAlign") == "superscript" else text
 
-    def _sign(self, element: Any) -> str:
-        """What an element inside a run shows."""
+    def _run_content(self, element: Any) -> str:
         match name := str(element.tag).removeprefix(W):
             case "t":
                 return element.text or ""
@@ -176,24 +170,21 @@ class _Word:
                 return _SIGNS.get(element.tag, "")
 
 
-def _parsed(xml: bytes) -> Any:
-    etree: Any = import_module("lxml.etree")  # It has no type stubs.
-    usual = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", xml)
-    return etree.fromstring(usual, etree.XMLParser(resolve_entities=False))
+def _parse(xml: bytes) -> Any:
+    return parse_xml(_STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", xml))
 
 
-def _kept(parent: Any, *tags: str) -> list[Any]:
-    """The elements that no tracked change has removed."""
+def _undeleted(parent: Any, *tags: str) -> list[Any]:
     return [element for element in parent.iter(*tags) if next(element.iterancestors(*_LEFT_OUT), None) is None]
 
 
-def _is_frame(table: Any) -> bool:
+def _only_holds_tables(table: Any) -> bool:
     """Whether a table of one row or column only serves to place the tables in it."""
-    widths = [len(list(_own(row, "tc"))) for row in _own(table, "tr")]
+    widths = [len(list(_children(row, "tc"))) for row in _children(table, "tr")]
     return (len(widths) == 1 or max(widths, default=0) == 1) and table.find(f".//{W}tbl") is not None
 
 
-def _own(parent: Any, name: str) -> Iterator[Any]:
+def _children(parent: Any, name: str) -> Iterator[Any]:
     """A table's rows or a row's cells, through any content control but not into a nested table."""
     for element in parent:
-        yield from [element] if element.tag == f"{W}{name}" else _own(element, name)
+        yield from [element] if element.tag == f"{W}{name}" else _children(element, name)

@@ -11,7 +11,7 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
 def value(element: Any, *path: str) -> str | None:
-    """The value of the property at `path`: empty if it has none, and None if it is absent."""
+    """Return the value of the property at `path`: empty if it has none, and None if it is absent."""
     found = None if element is None else element.find("/".join(W + name for name in path))
     return None if found is None else found.get(f"{W}val", "")
 
@@ -26,7 +26,7 @@ class Styles:
         self._properties: dict[str | None, dict[str, str]] = {}
 
     def chain(self, name: str | None) -> Iterator[Any]:
-        """A style, and those that it is based on."""
+        """Return a style, and those that it is based on."""
         for _ in range(20):
             if (style := self._styles.get(name)) is None:
                 return
@@ -34,7 +34,7 @@ class Styles:
             name = value(style, "basedOn")
 
     def of_run(self, run: Any, paragraph_style: str | None) -> dict[str, str]:
-        """A run's properties by name, its own over its styles'."""
+        """Return a run's properties by name, its own over its styles'."""
         own = _properties(run)
         return self._of_style(paragraph_style) | self._of_style(own.get("rStyle")) | own
 
@@ -64,29 +64,29 @@ class Numbering:
     def __init__(self, parts: Sequence[Any], styles: Styles) -> None:
         self._styles = styles
         self._lists = {item.get(f"{W}numId"): item for part in parts for item in part.iter(f"{W}num")}
-        self._plans = {p.get(f"{W}abstractNumId"): p for part in parts for p in part.iter(f"{W}abstractNum")}
+        self._definitions = {d.get(f"{W}abstractNumId"): d for part in parts for d in part.iter(f"{W}abstractNum")}
         self._counts: defaultdict[Any, dict[int, int]] = defaultdict(dict)
-        """By plan: lists that share one count on from each other."""
+        """The last number at each level, by definition, since lists that share one continue each other."""
         self._begun: set[tuple[Any, int]] = set()
 
     def label(self, paragraph: Any) -> str:
-        """The number that Word shows before a paragraph, with a space, or nothing."""
+        """Return the number that Word shows before a paragraph, with a space, or nothing."""
         owners = [paragraph, *self._styles.chain(value(paragraph, "pPr", "pStyle"))]
         key, depth = (
             next(filter(None, (value(o, "pPr", "numPr", n) for o in owners)), None) for n in ("numId", "ilvl")
         )
-        if (own := self._lists.get(key)) is None or (plan := self._plan(own)) is None:
+        if (own := self._lists.get(key)) is None or (definition := self._definition_of(own)) is None:
             return ""
-        levels = {int(level.get(f"{W}ilvl", 0)): level for level in (*plan.iter(f"{W}lvl"), *own.iter(f"{W}lvl"))}
+        levels = {int(level.get(f"{W}ilvl", 0)): level for level in (*definition.iter(f"{W}lvl"), *own.iter(f"{W}lvl"))}
         names = {style.get(f"{W}styleId") for style in owners[1:]}
         at = int(depth or next((n for n, level in levels.items() if value(level, "pStyle") in names), 0))
         if at not in levels:
             return ""
         starts = {n: int(value(level, "start") or 0) for n, level in levels.items()}
-        anew = {int(o.get(f"{W}ilvl", 0)): int(n) for o in own if (n := value(o, "startOverride"))}
-        starts |= anew
-        counts = self._counts[plan]
-        if at in anew and (own, at) not in self._begun:
+        restarts = {int(o.get(f"{W}ilvl", 0)): int(n) for o in own if (n := value(o, "startOverride"))}
+        starts |= restarts
+        counts = self._counts[definition]
+        if at in restarts and (own, at) not in self._begun:
             counts.pop(at, None)
         self._begun.add((own, at))
         counts[at] = counts.get(at, starts[at] - 1) + 1
@@ -105,7 +105,7 @@ class Numbering:
 
         return (re.sub(r"%([1-9])", written, value(levels[at], "lvlText") or "") + " ").lstrip()
 
-    def _plan(self, own: Any) -> Any:
-        plan = self._plans.get(value(own, "abstractNumId"))
-        link = value(plan, "numStyleLink")
-        return next((other for other in self._plans.values() if link and value(other, "styleLink") == link), plan)
+    def _definition_of(self, own: Any) -> Any:
+        definition = self._definitions.get(value(own, "abstractNumId"))
+        link = value(definition, "numStyleLink")
+        return next((d for d in self._definitions.values() if link and value(d, "styleLink") == link), definition)

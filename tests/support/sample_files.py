@@ -2,7 +2,6 @@
 
 import io
 import struct
-import zipfile
 
 
 def pdf(*pages, trailer=""):
@@ -31,12 +30,6 @@ def pdf(*pages, trailer=""):
 def encrypted_pdf():
     key = f"<{'ab' * 32}>"
     return pdf("Secret", trailer=f"/Encrypt << /Filter /Standard /V 1 /R 2 /O {key} /U {key} /P -4 >> /ID [<00><00>]")
-
-
-def zipped(name, data):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name, data)
-    return buffer.getvalue()
 
 
 def saved(document):

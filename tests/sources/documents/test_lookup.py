@@ -22,6 +22,11 @@ def filings(tmp_path_factory):
     return folder_of(tmp_path_factory.mktemp("filings"), files)
 
 
+@pytest.fixture(autouse=True)
+def shared_index(isolated, filings, monkeypatch):
+    monkeypatch.setenv("VMAO_HOME", str(filings / ".home"))
+
+
 def ask(query, docs, **settings):
     return vmao.ask(query, docs=[docs], engine="extractive", **settings)
 

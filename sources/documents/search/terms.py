@@ -1,4 +1,4 @@
-"""Text as the keyword index sees it, and a query as the terms to look for."""
+"""Splits text into the words that the keyword index holds, and turns a query into the terms to look for."""
 
 import re
 import tomllib
@@ -11,9 +11,10 @@ from pathlib import Path
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
-from ...grounding.parse.terms import Synonyms, glossary
+from ....grounding.parse.terms import Synonyms, glossary
 
 Phrase = tuple[str, ...]
+Phrases = tuple[Phrase, ...]
 
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
 _ADVERB = re.compile(r"\b(?!quarterly|monthly|weekly|yearly|assembly|monopoly|anomaly)[a-z]{5,}ly\b")
@@ -28,8 +29,8 @@ def analyzer() -> TextAnalyzer:
     return builder.filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build()
 
 
-def spaced(text: str) -> str:
-    """`text` ready to split into words. Scripts with no spaces become overlapping pairs, and R&D one word."""
+def segment(text: str) -> str:
+    """Prepare text to be split into words. Scripts with no spaces become overlapping pairs, and R&D one word."""
     if not text.isascii():
         text = _UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
     return _AMPERSAND.sub("n", text)
@@ -44,11 +45,12 @@ def is_unspaced(word: str) -> bool:
 
 
 def stems(text: str) -> Phrase:
-    return tuple(analyzer().analyze(spaced(text)))
+    """Return the words of `text` as the index holds them: in lower case, without accents and stemmed."""
+    return tuple(analyzer().analyze(segment(text)))
 
 
 def grams(word: str) -> list[str]:
-    """A word's runs of five letters, by which Umsatz finds Jahresumsätze."""
+    """Return a word's runs of five letters, by which Umsatz finds Jahresumsätze."""
     return [word[start : start + 5] for start in range(len(word) - 4)] if word.isalpha() else []
 
 
@@ -57,7 +59,7 @@ class Terms:
     words: dict[str, float]
     pairs: list[Phrase]
     """Words that stood side by side."""
-    concepts: dict[tuple[Phrase, ...], float]
+    concepts: dict[Phrases, float]
     """Each is the wordings of one thing, of which a passage needs only one."""
     statements: dict[str, float]
     """How surely the answer is in each financial statement."""
@@ -66,30 +68,30 @@ class Terms:
 
 
 def terms_of(query: str, names: Collection[str] = (), own_synonyms: Synonyms = ()) -> Terms:
-    """`names` are words that have served to pick documents, and so tell little within those."""
+    """Return what to search for. `names` are stems that have already picked the documents, so they weigh little."""
     text = re.sub(r"(?i)\b(fy|q[1-4])(?=\d\d)", r"\1 ", query)
     said = stems(text)
     synonyms, measures, lines = _vocabulary(own_synonyms)
-    found = [phrase for phrase in (*synonyms, *measures, *lines) if _holds(said, phrase)]
+    found = [phrase for phrase in (*synonyms, *measures, *lines) if _contains(said, phrase)]
     mentioned = {synonyms.get(phrase, (phrase,)): 1.0 for phrase in found}
     parts = [part for wordings in mentioned for phrase in wordings for part in measures.get(phrase, ())]
     concepts = {synonyms.get(part, (part,)): 0.5 for part in parts} | mentioned
 
-    explains = any(_holds(said, stems(phrase)) for phrase in _WORDS["reasons"])
+    explains = any(_contains(said, stems(phrase)) for phrase in _WORDS["reasons"])
     implied = {lines[phrase] for wordings in concepts for phrase in wordings if phrase in lines}
     titles = {name: [stems(title) for title in listed] for name, listed in STATEMENT_TITLES.items()}
-    named = {name for name in titles if any(_holds(said, title) for title in titles[name])}
+    named = {name for name in titles if any(_contains(said, title) for title in titles[name])}
     statements = dict.fromkeys(implied, 0.25 if explains else 0.6) | dict.fromkeys(named, 1.0)
 
     kept = [word for word in said if word not in _stop_stems()] or said
-    slight = {*names, *stems(" ".join(_ADVERB.findall(text)))}
-    words = {word: 0.2 if word in slight else 1.0 for word in kept[:200]}
+    minor = {*names, *stems(" ".join(_ADVERB.findall(text)))}
+    words = {word: 0.2 if word in minor else 1.0 for word in kept[:200]}
     pairs = [pair for pair in dict.fromkeys(pairwise(said)) if all(words.get(word) == 1 for word in pair)]
     gist = " ".join(word for word in re.findall(r"[\w&]+", text) if any(words.get(stem) == 1 for stem in stems(word)))
     return Terms(words, [*pairs], concepts, statements, gist)
 
 
-def _holds(said: Phrase, phrase: Phrase) -> bool:
+def _contains(said: Phrase, phrase: Phrase) -> bool:
     return phrase[0] in said and any(said[start : start + len(phrase)] == phrase for start in range(len(said)))
 
 
@@ -99,12 +101,10 @@ def _stop_stems() -> frozenset[str]:
 
 
 @cache
-def _vocabulary(
-    own: Synonyms,
-) -> tuple[dict[Phrase, tuple[Phrase, ...]], dict[Phrase, tuple[Phrase, ...]], dict[Phrase, str]]:
-    """By phrase: its wordings, the lines that it is worked out from, and the statement that it is a line of."""
+def _vocabulary(own: Synonyms) -> tuple[dict[Phrase, Phrases], dict[Phrase, Phrases], dict[Phrase, str]]:
+    """Map each phrase to its wordings, to the lines that it is worked out from, and to its statement."""
 
-    def stemmed(phrases: Iterable[str]) -> tuple[Phrase, ...]:
+    def stemmed(phrases: Iterable[str]) -> Phrases:
         return tuple(map(stems, phrases))
 
     groups = [group for group in (*glossary(own).groups, *_WORDS["related"]) if group[1:]]

@@ -1,13 +1,13 @@
-"""Corpora beyond this machine: LangChain retrievers, and Bedrock Knowledge Bases by id."""
+"""Searches corpora beyond this machine: LangChain retrievers, and Bedrock Knowledge Bases by id."""
 
 import logging
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, cast
 
-from ...config.redaction import quotable
-from ...config.settings import Settings
-from ...schema.evidence import Evidence
+from ....config.redaction import quotable
+from ....config.settings import Settings
+from ....schema.evidence import Evidence
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class Retrievers:
         self.names = [*self._given, *self._bases]
 
     def search(self, query: str) -> tuple[list[list[Evidence]], list[str]]:
-        """The results of each retriever that answered, and a warning for each that didn't."""
+        """Return the results of each retriever that answered, and a warning for each that didn't."""
         results: list[list[Evidence]] = []
         warnings: list[str] = []
         for name in self.names:
@@ -78,15 +78,15 @@ def _reason(error: BaseException) -> str:
     """AWS's own words. Of any other error only its kind, since its message may hold a connection string."""
     if isinstance(error, BaseExceptionGroup):
         return "; ".join(dict.fromkeys(map(_reason, cast(Any, error).exceptions)))
-    said = _table(_table(getattr(error, "response", None)).get("Error"))
+    said = _as_dict(_as_dict(getattr(error, "response", None)).get("Error"))
     return quotable(": ".join(filter(None, (said.get("Code"), said.get("Message"))))) or type(error).__name__
 
 
 def _evidence(text: str, metadata: Mapping[str, Any], retriever: str) -> Evidence:
     # A Knowledge Base nests its metadata, and gives a place as {"s3Location": {"uri": ...}} or the like.
     known: dict[str, Any] = {}
-    for fields in (*_table(metadata.get("location")).values(), metadata.get("source_metadata"), metadata):
-        known |= _table(fields)
+    for fields in (*_as_dict(metadata.get("location")).values(), metadata.get("source_metadata"), metadata):
+        known |= _as_dict(fields)
     source = next((str(known[key]) for key in _SOURCE_KEYS if known.get(key)), retriever)
     page = next((int(known[key]) for key in _PAGE_KEYS if isinstance(known.get(key), int | float)), None)
     label = page or known.get("page_label")
@@ -100,5 +100,5 @@ def _evidence(text: str, metadata: Mapping[str, Any], retriever: str) -> Evidenc
     )
 
 
-def _table(value: object) -> dict[str, Any]:
+def _as_dict(value: object) -> dict[str, Any]:
     return cast(dict[str, Any], value) if isinstance(value, dict) else {}

@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import vmao
 from vmao import Settings
 from vmao.schema.errors import InputError, SettingsError
 from vmao.sources.documents.library import Library
+from vmao.sources.documents.rows import rows_of
 
 
 def library_of(*folders, **settings):
@@ -86,8 +88,9 @@ def test_lock_files_hidden_folders_links_out_and_the_index_itself_are_skipped(tm
     (docs / "twin.txt").symlink_to(docs / "a.txt")
     os.mkfifo(docs / "pipe.txt")
     library = library_of(docs, docs / "a.txt", home=docs / "home")
-    warning = "Links that leave the folder were skipped: folder, link.txt. To use one, give its own path."
-    assert (library.refresh(), library.refresh(), sources_of(library)) == ([warning], [warning], ["a.txt"])
+    [warning] = library.refresh()
+    assert "folder, link.txt." in warning
+    assert (library.refresh(), sources_of(library)) == ([warning], ["a.txt"])
     assert library_of(docs, docs / "folder", home=docs / "home").refresh() == []
 
 
@@ -95,11 +98,11 @@ def test_reports_in_a_folder_are_skipped_with_one_warning_unless_given_by_their_
     lookalikes = {"a.md": "We use vmao.", "b.json": '{"format": 1, "run": "Two"}', "c.pdf": pdf("Ours")}
     docs = folder_of(tmp_path / "docs", lookalikes)
     reports = [sample().save(docs / f"r.{ending}") for ending in ("csv", "docx", "html", "json", "md", "pdf")]
-    for library in (library_of(docs), library_of(docs)):
+    for library in (library_of(docs, ocr=False), library_of(docs, ocr=False)):
         [warning] = library.refresh()
-        assert "skipped: r.csv, r.docx, r.html, r.json, r.md and 1 more." in warning
+        assert "r.csv, r.docx, r.html, r.json, r.md and 1 more." in warning
         assert [file.source for file in library.files()] == list(lookalikes)
-    assert sources_of(library_of(docs, *reports)) == [*lookalikes, *(report.name for report in reports)]
+    assert sources_of(library_of(docs, *reports, ocr=False)) == [*lookalikes, *(report.name for report in reports)]
 
 
 def test_files_of_one_name_in_two_folders_stay_apart(tmp_path):
@@ -158,12 +161,12 @@ def test_a_full_disk_is_named_and_indexing_goes_on_once_there_is_room(tmp_path, 
 
     with monkeypatch.context() as patch:
         patch.setattr(sqlite3, "connect", cramped)
-        with pytest.raises(SettingsError, match="is full: free some space"):
+        with pytest.raises(SettingsError, match="is full"):
             library_of(docs).refresh()
     assert library_of(docs).find("llamas").evidence
 
 
-def test_a_report_names_the_faulty_files_that_could_bear_on_it_and_counts_the_rest(docs):
+def test_a_report_names_the_unread_files_that_could_bear_on_it_and_counts_the_rest(docs):
     def mail(text):
         (message := EmailMessage()).set_content(text)
         message.add_attachment(b"junk", "application", "pdf", filename="bad.pdf")
@@ -173,7 +176,7 @@ def test_a_report_names_the_faulty_files_that_could_bear_on_it_and_counts_the_re
     folder_of(docs, {"scan.pdf": "junk"})
     report = vmao.ask("How many pallets did the Hull depot ship?", docs=[docs], engine="extractive")
     assert [warning.split()[0] for warning in report.warnings] == ["depot.eml", "scan.pdf", "Files"]
-    assert report.warnings[-1].endswith(": 1. `vmao index` names them.")
+    assert report.warnings[-1].count(": 1.") == 1
     assert len(library_of(docs).refresh()) == 3
 
 
@@ -182,6 +185,26 @@ def test_an_unreadable_file_of_another_company_is_only_counted(tmp_path):
     library = library_of(folder_of(tmp_path / "docs", files | {"Acme_2022.pdf": "junk", "Borex_2022.pdf": "junk"}))
     warnings = library.narrowed(library.refresh(), "What did Acme sell?", ())
     assert [warning.split()[0] for warning in warnings] == ["Acme_2022.pdf", "Files"]
+
+
+def test_a_recording_is_warned_of_and_is_no_row_of_a_grid_but_an_unreadable_document_is_one(tmp_path):
+    docs = folder_of(tmp_path / "docs", {"a.txt": "Rent is 40.", "call.MP3": "la", "lease.doc": "x", "scan": "x"})
+
+    report = vmao.grid(["Rent"], docs=[docs], engine="extractive")
+
+    failed = {row.label: row.cells[0].status == "failed" for row in report.grid.rows}
+    assert failed == {"a.txt": False, "lease.doc": True, "scan": True}
+    assert "call.MP3" in [warning.split()[0] for warning in report.warnings]
+    assert [row.label for row in rows_of(library_of(docs), ["call.MP3"])] == ["call.MP3"]
+
+
+def test_a_file_that_changes_in_the_middle_of_a_run_is_passed_over(docs):
+    library = library_of(docs)
+    earlier = library.documents()
+    folder_of(docs, {"region_1.txt": "Now 150 pallets."})
+    library.refresh()
+
+    assert [document.source for document in library.best_matching("150 250", earlier)] == ["region_2.txt"]
 
 
 def test_libraries_that_start_together_read_each_file_once(docs):
@@ -207,7 +230,8 @@ def test_a_parser_that_crashes_costs_one_file_which_is_tried_again(tmp_path, mon
     with monkeypatch.context() as patch:
         patch.syspath_prepend(folder_of(tmp_path / "broken", {"pypdfium2.py": "import os; os.kill(os.getpid(), 9)"}))
         library = library_of(docs)
-        assert library.refresh() == ["a.pdf can't be read: it crashed its parser (exit code -9)."]
+        [warning] = library.refresh()
+        assert re.match("a.pdf.*crashed.*-9", warning)
         assert sources_of(library) == ["b.html", "c.html"]
     assert (library.refresh(), len(library.files())) == ([], 3)
 

@@ -1,10 +1,4 @@
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
-from langchain_core.documents import Document
-from langchain_core.runnables import RunnableLambda
 from sample_files import folder_of, pdf
 
 from vmao import Settings
@@ -119,40 +113,3 @@ def test_semantic_search_finds_a_passage_that_shares_no_word_with_the_query(tmp_
     files = {"a.txt": "Physicians treated ill children.", "b.txt": "Bond yields climbed.", "c.txt": "Rain is due."}
     assert search(tmp_path, files, "doctor helps sick kids", search="keyword") == []
     assert search(tmp_path, files, "doctor helps sick kids", search="semantic")[0] == "a.txt"
-
-
-def test_retrievers_are_searched_beside_files_and_a_failed_one_is_named_without_its_secrets(docs):
-    def broken(query):
-        raise ConnectionError("postgres://user:hunter2@db")
-
-    wiki = RunnableLambda(lambda query: [Document(f"On {query}", metadata={"source": "wiki"})])
-    found = Library(Settings(docs=[docs], retrievers=[wiki, RunnableLambda(broken)])).find("150")
-    assert [item.source for item in found.evidence] == ["region_1.txt", "wiki"]
-    assert found.warnings == ["The retriever 2 (RunnableLambda) couldn't be searched (ConnectionError)."]
-
-
-def test_a_knowledge_base_is_searched_over_the_wire(monkeypatch):
-    asked = []
-
-    class KnowledgeBase(BaseHTTPRequestHandler):
-        def do_POST(self):
-            asked.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-            result = {
-                "content": {"type": "TEXT", "text": "Fees were 40."},
-                "location": {"type": "S3", "s3Location": {"uri": "s3://room/fees.pdf"}},
-                "metadata": {"x-amz-bedrock-kb-document-page-number": 7.0},
-                "score": 0.8,
-            }
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"retrievalResults": [result]}).encode())
-
-    with HTTPServer(("127.0.0.1", 0), KnowledgeBase) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
-        for name, value in {"ACCESS_KEY_ID": "x", "SECRET_ACCESS_KEY": "x", "REGION": "us-east-1"}.items():
-            monkeypatch.setenv(f"AWS_{name}", value)
-        [found] = Library(Settings(knowledge_bases=["KB12345678"])).find("fees").evidence
-    assert (found.source, found.page, found.text) == ("s3://room/fees.pdf", 7, "Fees were 40.")
-    [(path, request)] = asked
-    assert (path, request["retrievalQuery"]) == ("/knowledgebases/KB12345678/retrieve", {"text": "fees"})

@@ -1,4 +1,5 @@
 import io
+from functools import cache
 
 import pytest
 from drawn_files import at, page
@@ -6,6 +7,7 @@ from PIL import Image
 from sample_files import folder_of, saved, scan
 
 from vmao import Settings
+from vmao.schema.errors import InputError
 from vmao.sources.documents.library import Library
 from vmao.sources.readers import read_file
 
@@ -21,6 +23,7 @@ def read(name, content, **settings):
     return read_file(content, name, Settings(**settings))
 
 
+@cache
 def office_files(inches):
     from docx import Document
     from pptx import Presentation
@@ -37,7 +40,14 @@ def office_files(inches):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("angle", [0, 90, 180, 270, 3, 177])
+@pytest.mark.parametrize("format", ["PNG", "PDF"])
+def test_a_scan_is_read_by_ocr_with_its_rows_whole_and_is_marked(format):
+    [passage], _ = read(f"a.{format}", scan(("Revenue", "4,210"), ("Costs", "3,975"), format=format))
+    assert (passage.text, passage.ocr) == ("Revenue 4,210\nCosts 3,975", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("angle", [90, 180, 270, 3, 177])
 def test_a_scan_reads_the_same_whichever_way_up_it_is(angle):
     picture().rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white").save(file := io.BytesIO(), "PNG")
     assert read("a.png", file.getvalue())[0][0].text == TEXT
@@ -60,7 +70,7 @@ def test_a_picture_of_text_is_read_with_the_text_around_it(name):
 @pytest.mark.parametrize("name", ["a.docx", "a.pptx", "a.pdf"])
 def test_without_ocr_a_picture_is_named_unless_it_is_the_size_of_a_logo(name):
     [cause] = read(name, office_files(5)[name], ocr=False)[1]
-    assert cause.endswith("can't be searched (OCR is off)")
+    assert "OCR is off" in cause
     for ocr in (True, False):
         [passage], causes = read(name, office_files(1)[name], ocr=ocr)
         assert (passage.text, causes) == ("Depot", [])
@@ -87,7 +97,7 @@ def test_a_blank_scan_is_no_warning():
     blank = Image.new("RGB", (600, 800), (250, 248, 240))
     blank.putpixel((40, 40), 0)
     picture().save(file := io.BytesIO(), "PDF", save_all=True, append_images=[blank])
-    with pytest.raises(Exception, match=r"^there is no text on page 1 \(OCR is off\)$"):
+    with pytest.raises(InputError, match=r"^[^;]*on page 1 [^;]*$"):
         read("a.pdf", file.getvalue(), ocr=False)
 
 

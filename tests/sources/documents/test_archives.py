@@ -1,3 +1,4 @@
+import re
 import stat
 import zipfile
 from email.message import EmailMessage
@@ -58,11 +59,8 @@ def test_paths_that_leave_an_archive_and_links_are_named_and_the_rest_are_used(t
     link = zipfile.ZipInfo("link.txt")
     link.external_attr = stat.S_IFLNK << 16
     library = room(tmp_path, {"../out.txt": "x", f"{tmp_path}/out.txt": "x", link: "note.txt", "in.txt": "Kept"})
-    causes = [warning.partition("read: ")[2] for warning in library.refresh()]
-    assert causes == [
-        *["its path leads outside the archive."] * 2,
-        "it is a link, and those in an archive aren't followed.",
-    ]
+    causes = [re.search("outside the archive|a link", warning)[0] for warning in library.refresh()]
+    assert causes == ["outside the archive", "outside the archive", "a link"]
     assert (sources_of(library), list(tmp_path.rglob("out.txt"))) == (["room.zip/in.txt"], [])
 
 
@@ -102,3 +100,12 @@ def test_an_attached_archive_is_read():
     message.add_attachment(archive({"a.txt": "Llamas"}), "application", "zip", filename="b.zip")
     [passage], _ = read_file(message.as_bytes(), "a.eml", Settings())
     assert (passage.locator, passage.text) == ("attachment b.zip/a.txt, line 1", "Llamas")
+
+
+def test_an_attached_archive_that_is_damaged_is_named():
+    message = EmailMessage()
+    message.set_content("See attached.")
+    message.add_attachment(b"PK cut off", "application", "zip", filename="a.zip")
+    message.add_attachment(archive({"c.zip": "junk"}), "application", "zip", filename="b.zip")
+    _, causes = read_file(message.as_bytes(), "a.eml", Settings())
+    assert [re.search(r"(\S+): .*corrupt", cause)[1] for cause in causes] == ["a.zip", "b.zip/c.zip"]

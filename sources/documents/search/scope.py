@@ -1,4 +1,4 @@
-"""Which documents a query is about, from the entities and periods that it names.
+"""Finds which documents a query is about, from the entities and periods that it names.
 
 The result is a weight for each document, never a filter: a name or year can mislead.
 """
@@ -10,10 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...grounding.parse.filings import company_in
-from ...grounding.parse.periods import mentions
-from ...schema.cells import Period
-from .document import Document
+from ....grounding.parse.periods import mentions
+from ....schema.cells import Period
+from ..document import Document
 from .keywords import Keywords
 from .terms import STOP_WORDS, stems
 
@@ -22,7 +21,7 @@ OTHER_ENTITY = 0.15
 OTHER_FILER, OTHER_YEAR = 0.03, 0.3
 """The same for another company's filing, and for the right company's filing for another year."""
 LONG = 30
-"""Passages. In fewer, a word that is nowhere else is as likely a topic as a name."""
+"""In files with fewer passages than this, a word that is nowhere else is as likely to be a topic as a name."""
 _WORD = re.compile(r"\d{1,2}-?[^\W\d_](?![^\W\d_])|[^\W\d_]+(?:&[^\W\d_]+)?")
 _FORM = re.compile(r"(?i)(?<![a-z\d])(10-?[kq]|[68]-?k|20-?f)(?![a-z\d])")
 _LEGAL = set("the inc corp corporation company co com ltd limited plc holdings group wholesale".split())
@@ -32,7 +31,7 @@ _NOT_NAMES = STOP_WORDS | set("annual report form dated final draft inc corp cor
 @dataclass(frozen=True)
 class Scope:
     weights: dict[int, float]
-    """By `Entry.key`. The likeliest documents have 1."""
+    """By file key. The likeliest documents have 1."""
     names: set[str]
     """The stems of the query's words that named an entity."""
     entities: dict[frozenset[int], str]
@@ -45,15 +44,15 @@ class _Mention:
     keys: set[int]
     """The documents that have the words in their names."""
     is_entity: bool
-    dwelt_on: dict[int, float]
-    """How densely each document uses the words, against those named for them."""
+    density_in: dict[int, float]
+    """How densely each document uses the words, compared with the documents that have them in their names."""
 
 
 class _Dates(NamedTuple):
     years: set[int]
     quarters: set[int]
     days: set[str]
-    """The ends of periods count, and so do dates of their own."""
+    """The dates named, and the last days of periods."""
     is_event: bool
     """Whether it is a day and no period, as a current report's is."""
 
@@ -77,22 +76,23 @@ class Directory:
         self._filers: dict[int, str] = {}
         """By a filing's key, its company's name without its legal form."""
         for key, document in self._documents.items():
-            if company := company_in(document.entry.title):
-                self._filers[key] = _joined([word for word in _words(company) if word.lower() not in _LEGAL])
+            if document.company:
+                self._filers[key] = _name_key([word for word in _words(document.company) if word.lower() not in _LEGAL])
             for text in (*document.name.split("/"), document.entry.title.partition(",")[0]):
                 words = _words(text)
-                for start, end in _runs(words):
-                    self._named[_joined(words[start:end])].add(key)
+                for start, end in _name_spans(words):
+                    self._named[_name_key(words[start:end])].add(key)
                     if end - start > 1 and start == 0:
                         self._initials[" ".join(map(str.lower, words[:end]))].add(key)
 
     def scope(self, query: str) -> Scope:
+        """Return the entities that `query` names, and a weight for every document."""
         found = list(self._mentions(query))
         named = [mention for mention in found if mention.is_entity]
         about = set[int]().union(*(mention.keys for mention in named))
         topical = set[int]().union(*(mention.keys for mention in found if not mention.is_entity))
         asked, forms = _Dates.of(mention.period for mention in mentions(query)), _forms(query)
-        fits = {key: _fit(asked, _Dates.of(document.periods)) for key, document in self._documents.items()}
+        fits = {key: _period_weight(asked, _Dates.of(document.periods)) for key, document in self._documents.items()}
         # Where a company has a filing for the very period, its other years come only after that has run out.
         exact = [m.keys for m in named if any(fits[key] >= 1 for key in m.keys & self._filers.keys())]
         weights: dict[int, float] = {}
@@ -105,8 +105,8 @@ class Directory:
             weights[key] *= 1.1 if key in topical else 1
             if about and key not in about:
                 # Another company's own filing is about that company, however often it names this one.
-                dwelt_on = [] if key in self._filers else [mention.dwelt_on.get(key, 0) for mention in named]
-                weights[key] *= max([OTHER_FILER if key in self._filers else OTHER_ENTITY, *dwelt_on])
+                density_in = [] if key in self._filers else [mention.density_in.get(key, 0) for mention in named]
+                weights[key] *= max([OTHER_FILER if key in self._filers else OTHER_ENTITY, *density_in])
         entities = {frozenset(mention.keys): "" for mention in named}
         entities = {
             keys: " ".join(mention.words for mention in named if mention.keys <= keys)
@@ -123,20 +123,20 @@ class Directory:
         """The query's words that are in documents' names, longest first."""
         words = _words(query)[:300]
         taken: set[int] = set()
-        for start, end in sorted(_runs(words), key=lambda run: run[0] - run[1]):
-            if taken.isdisjoint(range(start, end)) and (keys := self._named.get(_joined(words[start:end]))):
+        for start, end in sorted(_name_spans(words), key=lambda run: run[0] - run[1]):
+            if taken.isdisjoint(range(start, end)) and (keys := self._named.get(_name_key(words[start:end]))):
                 taken.update(range(start, end))
                 text = " ".join(words[start:end])
                 # A capital at the very start says nothing.
                 yield self._mention(text, keys, proper=not (text if start else text[1:]).islower())
         for word in dict.fromkeys(word for n, word in enumerate(words) if n not in taken and not word.islower()):
-            if word.lower() not in _NOT_NAMES and (keys := self._abbreviated(word)):
+            if word.lower() not in _NOT_NAMES and (keys := self._files_abbreviated_by(word)):
                 mention = self._mention(word, keys, proper=False)
                 yield from [mention] if mention.is_entity else ()
 
-    def _abbreviated(self, word: str) -> set[int]:
+    def _files_abbreviated_by(self, word: str) -> set[int]:
         """The documents whose names `word` starts (Ulta, JPM) or shortens (J&J, AmEx)."""
-        short = _joined([word])
+        short = _name_key([word])
         found = [keys for name, keys in self._named.items() if len(short) > 2 and name.startswith(short)]
         if not word[1:].islower():
             letters = re.sub("(?<=[A-Z])[n&](?=[A-Z])", "", word).lower()
@@ -145,18 +145,18 @@ class Directory:
 
     def _mention(self, words: str, keys: set[int], *, proper: bool) -> _Mention:
         """An entity's name is found mostly in its own documents, where a topic's is found all over."""
-        spread = {key: count for key, count in self._keywords.spread(words).items() if key in self._documents}
+        spread = {key: count for key, count in self._keywords.count_by_file(words).items() if key in self._documents}
         inside = sum(count for key, count in spread.items() if key in keys)
         outside, own = sum(spread.values()) - inside, self._size(keys)
         density = max(inside, 1) / own
-        if not words.islower() and any(self._filers.get(key) == _joined(words.split()) for key in keys):
+        if not words.islower() and any(self._filers.get(key) == _name_key(words.split()) for key in keys):
             is_entity = True
         elif proper:  # By density, so that a short filing among long ones stands out.
             is_entity = density >= 3 * outside / max(self._total - own, 1) or outside == 0
         else:
             is_entity = own >= LONG and inside >= 9 * outside
-        dwelt_on = {key: 0.9 * min(count / self._size([key]) / density, 1) for key, count in spread.items()}
-        return _Mention(words, keys, is_entity, dwelt_on)
+        density_in = {key: 0.9 * min(count / self._size([key]) / density, 1) for key, count in spread.items()}
+        return _Mention(words, keys, is_entity, density_in)
 
     def _size(self, keys: Iterable[int]) -> int:
         return sum(self._documents[key].entry.passages for key in keys)
@@ -166,15 +166,15 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(_FORM.sub(" ", unicodedata.normalize("NFKC", text)))
 
 
-def _runs(words: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _name_spans(words: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The bounds of up to four words in a row that could be a name."""
     for start in range(len(words)):
         for end in range(start + 1, min(start + 4, len(words)) + 1):
-            if len(_joined(words[start:end])) > 1 and not _NOT_NAMES & {words[start].lower(), words[end - 1].lower()}:
+            if len(_name_key(words[start:end])) > 1 and not _NOT_NAMES & {words[start].lower(), words[end - 1].lower()}:
                 yield start, end
 
 
-def _joined(words: Sequence[str]) -> str:
+def _name_key(words: Sequence[str]) -> str:
     return re.sub("[&-]", "", "".join(word for word in words if word.lower() != "and")).casefold()
 
 
@@ -189,8 +189,8 @@ def _forms(text: str) -> set[str]:
     return {form.lower().replace("-", "") for form in _FORM.findall(text)}
 
 
-def _fit(asked: _Dates, covered: _Dates) -> float:
-    """How likely a document that covers one period is to answer a query about another."""
+def _period_weight(asked: _Dates, covered: _Dates) -> float:
+    """Return how likely a document that covers some dates is to answer a query about others."""
     if not asked.years or not covered.years:
         year = 0.85 if asked.years else 1.0
     elif (latest := max(asked.years)) in covered.years:

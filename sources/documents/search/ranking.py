@@ -1,12 +1,14 @@
-"""Orders passages for a query: keywords, statement titles and meaning, times their document's weight."""
+"""Ranks passages for a query by keywords, statement titles and meaning, each times its document's weight."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from ...config.documents import DocumentSettings, SearchMode
-from .catalog import Address, Catalog
-from .document import Document
-from .embeddings import NoEmbeddings, similarities
+from ....config.documents import DocumentSettings, SearchMode
+from ...passage import Passage
+from ..document import Document
+from ..indexing.catalog import Address, Catalog
+from .embeddings import EmbeddingError, similarities
 from .keywords import Keywords
 from .scope import Directory, Scope
 from .terms import STATEMENT_TITLES, Terms, is_unspaced, terms_of
@@ -14,13 +16,14 @@ from .terms import STATEMENT_TITLES, Terms, is_unspaced, terms_of
 SMALL_CORPUS = 200
 """Under this many passages, hybrid search isn't worth a model's download."""
 CANDIDATES = 60
-"""The keyword matches that are compared by meaning."""
+"""How many of the best keyword matches are compared by meaning."""
 FEW_MATCHES, MOST_EMBEDDED = 20, 400
 """With few matches, the likeliest documents are compared whole, if that is no more than so many passages."""
 MEANING, STATEMENT = 0.3, 1.0
 """What the nearest passage and the right statement gain, where the best keyword match scores 1."""
 UNRELATED = 0.2
 """A cosine that unrelated texts reach."""
+_ROW_RANGE = re.compile(r"(?:rows?|lines?) \d.*")
 
 
 class Ranker:
@@ -33,11 +36,13 @@ class Ranker:
         self.keywords, self._catalog, self._model = keywords, catalog, settings.embedding_model
         self._synonyms = settings.synonyms
 
-    def rank(self, query: str, files: Collection[int], k: int, mode: SearchMode) -> tuple[list[Address], list[str]]:
-        """The passages of `files` that match, best first, and any warning."""
+    def rank(
+        self, query: str, files: Collection[int], k: int, mode: SearchMode = "keyword"
+    ) -> tuple[list[Address], list[str]]:
+        """Return the passages of `files` that match, best first, and any warning. Unknown files are skipped."""
         scope = self.directory.scope(query)
         terms = terms_of(query, scope.names, self._synonyms)
-        weights = {key: scope.weights[key] for key in files}
+        weights = {key: scope.weights[key] for key in files if key in scope.weights}
         if not terms.words or not weights:
             return [], []
         scores = self._by_keyword(terms, weights, max(2 * k, CANDIDATES))
@@ -47,15 +52,15 @@ class Ranker:
         if mode == "semantic" or (mode == "hybrid" and latin and sum(self._sizes.values()) >= SMALL_CORPUS):
             try:
                 near = self._by_meaning(query, terms, scores, weights, everything=mode == "semantic")
-            except NoEmbeddings as error:
+            except EmbeddingError as error:
                 warnings.append(str(error))
             else:
                 blend = {a: scores.get(a, 0) + MEANING * near.get(a, 0) for a in (*scores, *near)}
                 scores = near if mode == "semantic" else blend
-        return _ordered({a: score * weights[a[0]] for a, score in scores.items()}, scope), warnings
+        return _best_first({a: score * weights[a[0]] for a, score in scores.items()}, scope), warnings
 
     def statements(self, query: str, file: int) -> list[Address]:
-        """The passages of a file that are the financial statements in which `query` would be a line."""
+        """Return the passages of a file that are the financial statements in which `query` would be a line."""
         terms = terms_of(query, (), self._synonyms)
         found = (self.keywords.statement(name, terms, [file], 4) for name in terms.statements or STATEMENT_TITLES)
         return sorted(address for scores in found for address, score in scores.items() if score)
@@ -63,9 +68,8 @@ class Ranker:
     def _by_keyword(self, terms: Terms, weights: Mapping[int, float], k: int) -> dict[Address, float]:
         matches: dict[Address, float] = {}
         bonuses: dict[Address, float] = {}
-        for files in filter(
-            None, (part for tier in _tiers(weights) for part in ({*tier} - self._rows, {*tier} & self._rows))
-        ):
+        groups = (group for tier in _tiers(weights) for group in ({*tier} - self._rows, {*tier} & self._rows))
+        for files in filter(None, groups):
             matches |= self.keywords.search(terms, files, k)
             for name, certainty in terms.statements.items():
                 found = self.keywords.statement(name, terms, files, 8)
@@ -87,6 +91,18 @@ class Ranker:
         return {address: (cosine - UNRELATED) / span for address, cosine in cosines.items() if cosine > UNRELATED}
 
 
+def one_for_each_place(passages: Mapping[Address, Passage], row_files: Collection[int]) -> list[Address]:
+    """Keep the first passage of each page or section. More rows of `row_files` come last, so they crowd out nothing."""
+    first: dict[tuple[int, object], Address] = {}
+    more_rows: list[Address] = []
+    for address, passage in passages.items():
+        is_rows = address[0] in row_files
+        place = _ROW_RANGE.sub("", passage.locator) if is_rows else passage.page or passage.locator
+        if first.setdefault((address[0], place), address) != address and is_rows:
+            more_rows.append(address)
+    return [*first.values(), *more_rows]
+
+
 def _tiers(weights: Mapping[int, float]) -> list[list[int]]:
     """The files from likeliest down, in a few groups. Each is searched alone, so that none crowds out a likelier."""
     alike: defaultdict[float, list[int]] = defaultdict(list)
@@ -96,8 +112,8 @@ def _tiers(weights: Mapping[int, float]) -> list[list[int]]:
     return [group for group in (*groups[:2], [key for group in groups[2:] for key in group]) if group]
 
 
-def _ordered(scores: Mapping[Address, float], scope: Scope) -> list[Address]:
-    """Best first, but a query that names several entities gets each one's best passages in turn."""
+def _best_first(scores: Mapping[Address, float], scope: Scope) -> list[Address]:
+    """A query that names several entities gets each one's best passages in turn."""
     ranked = sorted(scores, key=lambda address: (-round(scores[address], 5), address))
     if len(scope.entities) < 2:
         return ranked

@@ -1,4 +1,4 @@
-"""Nearness in meaning. A passage is embedded when a search first needs it, and its vector is kept."""
+"""Compares passages with a query by meaning. A passage is embedded when a search first needs it, and only once."""
 
 import os
 import re
@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...schema.errors import VmaoError
-from .catalog import Address, Catalog
+from ....schema.errors import VmaoError
+from ..indexing.catalog import Address, Catalog
 
 TOKENS = 96
 """How much of a passage is embedded. Its opening says what it is about, and cost grows with length."""
@@ -19,16 +19,16 @@ _FILES = ("tokenizer.json", "onnx/model.onnx")
 _FIGURES = re.compile(r"[\d$%(),.]*\d[\d$%(),.]*|[$_—]+|Table of Contents")
 
 _loading = threading.Lock()
-_models: dict[str, "_Model"] = {}
+_models: dict[str, "_Embedder"] = {}
 _failures: dict[str, tuple[float, str]] = {}
 
 
-class NoEmbeddings(VmaoError):
-    """The model can't be had. The message is a warning for the reader."""
+class EmbeddingError(VmaoError):
+    """The model can't be downloaded or loaded. The message is a warning for the reader."""
 
 
 def similarities(query: str, addresses: Sequence[Address], catalog: Catalog, name: str) -> dict[Address, float]:
-    """The cosine of each passage with `query`."""
+    """Return each passage's cosine with `query`, by the model `name`. Raises `EmbeddingError` if that can't load."""
     model = _load(name)
     vectors = catalog.vectors(addresses, name)
     missing = (address for address in addresses if address not in vectors)
@@ -42,7 +42,7 @@ def similarities(query: str, addresses: Sequence[Address], catalog: Catalog, nam
     return dict(zip(vectors, model.cosines(query, list(vectors.values())), strict=True))
 
 
-class _Model:
+class _Embedder:
     def __init__(self, name: str) -> None:
         tokenizer, weights = (_fetch(name, file) for file in _FILES)
         import numpy
@@ -72,16 +72,16 @@ class _Model:
         return (matrix.astype("float32") @ target).tolist()
 
 
-def _load(name: str) -> _Model:
+def _load(name: str) -> _Embedder:
     with _loading:
         if name not in _models and (name not in _failures or time.monotonic() > _failures[name][0]):
             try:
-                _models[name] = _Model(name)
+                _models[name] = _Embedder(name)
             except Exception as error:  # The hub, the network and the runtime each raise their own.
                 _failures[name] = (time.monotonic() + RETRY_AFTER, type(error).__name__)
         if name not in _models:
             cause = f"the embedding model {name} can't be had ({_failures[name][1]})"
-            raise NoEmbeddings(f"Documents were searched by keyword only: {cause}.")
+            raise EmbeddingError(f"Documents were searched by keyword only: {cause}.")
         return _models[name]
 
 

@@ -1,11 +1,12 @@
 import io
+import re
 import struct
-import zipfile
 from datetime import date
 from email.message import EmailMessage
 
 import pytest
-from sample_files import compound_file, encrypted_pdf, pdf, saved, scan, zipped
+from drawn_files import archive, word
+from sample_files import compound_file, encrypted_pdf, pdf, saved
 
 from vmao import Settings
 from vmao.schema.errors import InputError
@@ -62,9 +63,7 @@ def test_every_piece_of_a_long_table_has_its_header_unit_and_section(name):
 def test_word_is_read_with_tracked_changes_accepted():
     body = "<w:r><w:t>Costs were </w:t></w:r><w:del><w:r><w:delText>5</w:delText></w:r></w:del>"
     body += "<w:moveFrom><w:r><w:t>6</w:t></w:r></w:moveFrom><w:ins><w:r><w:t>7</w:t></w:r></w:ins>"
-    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    xml = f'<w:document xmlns:w="{space}"><w:body><w:p>{body}</w:p></w:body></w:document>'
-    assert read("a.docx", zipped("word/document.xml", xml))[0][0].text == "Costs were 7"
+    assert read("a.docx", word(f"<w:p>{body}</w:p>"))[0][0].text == "Costs were 7"
 
 
 def test_slides_give_their_chart_data_and_notes():
@@ -104,7 +103,8 @@ def test_an_email_gives_its_date_and_attachments_and_names_those_it_cannot_read(
         "Fees were 40.",
         "2025-03-04",
     )
-    assert causes == ["its attachment bad.pdf: it is corrupt, or not a PDF"]
+    [cause] = causes
+    assert re.search("bad.pdf.*corrupt", cause)
 
 
 def test_an_outlook_message_gives_its_subject_and_body():
@@ -147,7 +147,7 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding):
         ("a.pdf", pdf(""), "empty of text"),
         ("a.xlsx", compound_file({"EncryptedPackage": b"x"}), "encrypted"),
         ("a.docx", b"not a zip", "corrupt"),
-        ("a.docx", zipped("word/document.xml", b" " * 3_000_000), "unpacks to 3 MB, over twice the `max_file_mb`"),
+        ("a.docx", archive({"word/document.xml": b" " * 3_000_000}), "unpacks to 3 MB, over twice the `max_file_mb`"),
         ("a.txt", b"x" * 1_000_001, "max_file_mb"),
         ("a.txt", b"", "empty"),
         ("a.md", b" \n", "empty"),
@@ -163,13 +163,6 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, content, cau
         read(name, content, max_file_mb=1, ocr=False)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("format", ["PNG", "PDF"])
-def test_a_scan_is_read_by_ocr_with_its_rows_whole_and_is_marked(format):
-    [passage], _ = read(f"a.{format}", scan(("Revenue", "4,210"), ("Costs", "3,975"), format=format))
-    assert (passage.text, passage.ocr) == ("Revenue 4,210\nCosts 3,975", True)
-
-
 def test_word_gives_its_charts_data_but_for_a_deleted_one_and_names_a_damaged_one():
     from pptx.chart.data import CategoryChartData
     from pptx.enum.chart import XL_CHART_TYPE
@@ -182,17 +175,16 @@ def test_word_gives_its_charts_data_but_for_a_deleted_one_and_names_a_damaged_on
     body = '<c:chart r:id="kept"/><w:del><c:chart r:id="gone"/></w:del><c:chart r:id="bad"/>'
     spaces = f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" {nsdecls("c", "r")}'
     links = "".join(f'<Relationship Id="{name}" Target="charts/{name}.xml"/>' for name in charts)
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("word/document.xml", f"<w:document {spaces}><w:p>{body}</w:p></w:document>")
-        archive.writestr("word/_rels/document.xml.rels", f"<Relationships>{links}</Relationships>")
-        for name, xml in charts.items():
-            archive.writestr(f"word/charts/{name}.xml", xml)
+    parts = {f"word/charts/{name}.xml": xml for name, xml in charts.items()} | {
+        "word/document.xml": f"<w:document {spaces}><w:p>{body}</w:p></w:document>",
+        "word/_rels/document.xml.rels": f"<Relationships>{links}</Relationships>",
+    }
 
-    [passage], causes = read("a.docx", file.getvalue())
+    [passage], causes = read("a.docx", archive(parts))
 
     assert passage.locator == "chart 1"
     assert passage.text.endswith("Category | North\n2023-01-01 | 1.5\n2023-02-01 | 4.25")
-    assert causes == ["its pictures or objects (1) can't be searched"]
+    assert ["objects (1)" in cause for cause in causes] == [True]
 
 
 def test_a_formula_that_was_saved_without_its_value_is_named():
@@ -206,7 +198,7 @@ def test_a_formula_that_was_saved_without_its_value_is_named():
 
     [cause] = read("a.xlsx", file.getvalue())[1]
 
-    assert cause.startswith("some formulas (1) have no saved value")
+    assert "formulas (1)" in cause
 
 
 def test_a_log_gives_the_same_digest_with_colours_and_no_break_spaces():

@@ -199,8 +199,8 @@ def test_words_clause_numbers_follow_its_styles_formats_and_restarts():
         + level(1, "decimal", "%1.%2", "<w:isLgl/>")
         + level(2, "lowerLetter", "(%3)")
     )
-    anew = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="9"/></w:lvlOverride>'
-    lists = (f'<w:num w:numId="{n}"><w:abstractNumId w:val="0"/>{anew * (n == 3)}</w:num>' for n in (1, 2, 3))
+    restart = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="9"/></w:lvlOverride>'
+    lists = (f'<w:num w:numId="{n}"><w:abstractNumId w:val="0"/>{restart * (n == 3)}</w:num>' for n in (1, 2, 3))
     numbering = f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>{"".join(lists)}'
     styles = '<w:style w:styleId="C"><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
     styled = f'<w:p><w:pPr><w:pStyle w:val="C"/></w:pPr>{run("Term")}</w:p>'
@@ -239,6 +239,11 @@ def test_an_equation_keeps_its_grouping():
     power = f"<m:sSup><m:e><m:d>{part('e', '1+r')}</m:d></m:e>{part('sup', '3')}</m:sSup>"
     formula = f"<m:oMath><m:r><m:t>2</m:t></m:r><m:f>{part('num', 'A-40')}<m:den>{power}</m:den></m:f></m:oMath>"
     assert text_of("a.docx", word(f"<w:p>{run('Pay ')}{formula}</w:p>")) == "Pay 2 (A-40)/((1+r)^3)"
+
+
+def test_an_rtf_equation_has_plain_signs_and_keeps_its_other_commands():
+    equation = r"{\rtf1{\mmath{\*\moMath{\mr 2\u215?3\u8596?6}}}}"
+    assert text_of("a.rtf", equation).replace(" ", "") == r"2×3\leftrightarrow6"
 
 
 def word_box(state):

@@ -1,59 +1,50 @@
-"""Brings the catalog up to date with the source folders."""
+"""Brings the catalog up to date with the source folders, reading only the files that are new or have changed."""
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 
-from ...config.settings import Settings
-from ...schema.errors import InputError
-from ...schema.record import content_id
-from ..cutting import brief
-from ..passage import Passage
-from ..readers import TransientFault, check_size, format_of
-from ..readers.archives import is_archive
-from ..readers.labels import first_line
-from ..readers.ocr import why_no_ocr
-from .catalog import Catalog, Entry
-from .document import Document
-from .faults import warnings_of
-from .folders import Listed, a_few, list_files
+from ....config.settings import Settings
+from ....schema.errors import InputError
+from ....schema.record import content_id
+from ...cutting import brief
+from ...passage import Passage
+from ...readers import RetryableError, check_size, format_of
+from ...readers.labels import first_line
+from ...readers.ocr import why_no_ocr
+from ..document import CatalogEntry, Document, Listed
+from ..reports import is_report
+from ..unread import unread_warnings
+from .catalog import Catalog
+from .folders import a_few, list_files
 from .parsers import Parsers
-from .reports import is_report
-from .unpacked import archives_folder, drop_orphans, unpacked
+from .unpacking import archives_folder, drop_orphans, unpacked
 
 Progress = Callable[[int, int], None]
+"""Is told how many files have been read, and of how many."""
 MOST_PARSERS = 8
 
 
-def take_stock(settings: Settings, catalog: Catalog, progress: Progress) -> tuple[list[Document], list[str]]:
-    """Read what is new or changed. Return the files, readable or not, and the warnings of what was skipped."""
+def update_catalog(settings: Settings, catalog: Catalog, progress: Progress) -> tuple[list[Document], list[str]]:
+    """Return every file, readable or not, and the warnings of what was skipped. Raises `InputError` if none is read."""
     listed, warnings = list_files(settings.docs, settings.home)
-    listed = [own for file in listed for own in (unpacked(file, settings) if is_archive(file.source) else [file])]
+    listed = [member for file in listed for member in unpacked(file, settings)]
     drop_orphans(settings)
     roots = (*settings.docs, archives_folder(settings))
     known = {path: entry for root in roots for path, entry in catalog.entries(root).items()}
     catalog.forget(path for path in known.keys() - {file.path for file in listed} if not os.path.exists(path))
     recipe = _recipe(settings)
-    entries: dict[str, Entry] = {}
+    entries: dict[str, CatalogEntry] = {}
     for file in listed:
-        try:
-            if file.fault:
-                raise InputError(file.fault)
-            whole_pdf = format_of(file.source).kind == "pdf" and file.path in known and not known[file.path].causes
-            check_size(file.size, settings)
-        except InputError as error:
-            entries[file.path] = Entry(0, "", "", "", [str(error)])
-            continue
-        # Only OCR changes a PDF that was read whole, and those are what takes the time.
-        wanted = recipe.rpartition("/")[0] + "/" if whole_pdf else recipe
-        if (entry := known.get(file.path)) and entry.recipe.startswith(wanted):
-            if entry.stamp == file.stamp:
-                entries[file.path] = entry
-        else:
+        if problem := file.problem or _why_refused(file, settings):
+            entries[file.path] = CatalogEntry([problem])
+        elif not (entry := known.get(file.path)) or not _suits_settings(entry, file, recipe):
             known.pop(file.path, None)
+        elif entry.stamp == file.stamp:
+            entries[file.path] = entry
     if stale := [file for file in listed if file.path not in entries]:
         with catalog.held_open():
             entries |= _read_all(stale, known, settings, catalog, progress)
@@ -64,9 +55,17 @@ def take_stock(settings: Settings, catalog: Catalog, progress: Progress) -> tupl
         warnings.append(f"vmao's own reports were skipped: {names}. To use one as a source, give its own path.")
     documents = [Document(file, entries[file.path]) for file in listed if file not in reports]
     if not any(document.entry.passages for document in documents):
-        causes = [*warnings, *warnings_of(documents)][:5]
+        causes = [*warnings, *unread_warnings(documents)][:5]
         raise InputError(" ".join([f"There is nothing to read in {', '.join(map(str, settings.docs))}.", *causes]))
     return documents, warnings
+
+
+def _why_refused(file: Listed, settings: Settings) -> str | None:
+    try:
+        format_of(file.source)
+        check_size(file.size, settings)
+    except InputError as error:
+        return str(error)
 
 
 def _recipe(settings: Settings) -> str:
@@ -74,26 +73,35 @@ def _recipe(settings: Settings) -> str:
     return f"{why_no_ocr(settings)}/{content_id('', *(getattr(settings, name) for name in names))}"
 
 
+def _suits_settings(entry: CatalogEntry, file: Listed, recipe: str) -> bool:
+    # PDFs take most of the time, and of all the settings only OCR changes one that was read whole.
+    if format_of(file.source).kind == "pdf" and not entry.causes:
+        return entry.recipe.rpartition("/")[0] == recipe.rpartition("/")[0]
+    return entry.recipe == recipe
+
+
 def _read_all(
-    files: Sequence[Listed], earlier: dict[str, Entry], settings: Settings, catalog: Catalog, progress: Progress
-) -> dict[str, Entry]:
+    files: Sequence[Listed], known: Mapping[str, CatalogEntry], settings: Settings, catalog: Catalog, progress: Progress
+) -> dict[str, CatalogEntry]:
     parsers, recipe = Parsers(settings), _recipe(settings)
 
-    def read(file: Listed) -> Entry:
-        digest, ours = "", False
+    def read(file: Listed) -> CatalogEntry:
         try:
             data = Path(file.path).read_bytes()
-            digest, ours = hashlib.sha256(data).hexdigest(), is_report(data)
-            if (entry := earlier.get(file.path)) and entry.hash == digest:
-                catalog.put(file.path, entry := replace(entry, stamp=file.stamp))
-                return entry
+        except OSError as error:
+            return CatalogEntry([error.strerror or str(error)])
+        digest = hashlib.sha256(data).hexdigest()
+        if (entry := known.get(file.path)) and entry.hash == digest:
+            catalog.put(file.path, entry := replace(entry, stamp=file.stamp))
+            return entry
+        try:
             passages, causes = parsers.read(data, file.source)
-        except (OSError, TransientFault) as error:
-            return Entry(0, "", "", "", [getattr(error, "strerror", None) or str(error)])
+        except (OSError, RetryableError) as error:  # Nothing is stored, so the file is tried again next time.
+            return CatalogEntry([getattr(error, "strerror", None) or str(error)])
         except InputError as error:
             passages, causes = [], [str(error)]
-        entry = _described(Entry(0, file.stamp, recipe, digest, causes, is_report=ours), file, passages)
-        catalog.put(file.path, entry, passages)
+        entry = CatalogEntry(causes, stamp=file.stamp, recipe=recipe, hash=digest, is_report=is_report(data))
+        catalog.put(file.path, entry := _with_summary(entry, file, passages) if passages else entry, passages)
         return entry
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -112,9 +120,7 @@ def _read_all(
         pool.shutdown()
 
 
-def _described(entry: Entry, file: Listed, passages: Sequence[Passage]) -> Entry:
-    if not passages:
-        return entry
+def _with_summary(entry: CatalogEntry, file: Listed, passages: Sequence[Passage]) -> CatalogEntry:
     digest = hashlib.sha256(os.fsencode(file.path))
     for passage in passages:
         digest.update(repr(passage).encode())

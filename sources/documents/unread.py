@@ -1,0 +1,58 @@
+"""Warnings of the files that can't be read, or only in part, and the choice of those that a report names."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from .document import Document
+
+if TYPE_CHECKING:
+    from .search.ranking import Ranker
+
+MOST_NAMED = 20
+"""Files that fail for one cause get a warning each, up to this many. Past it they share one."""
+_LIKELY, _BEST = 0.6, 5
+"""A file is relevant to a question if its weight is at least the first, or it has one of so many best passages."""
+
+
+def unread_warnings(documents: Iterable[Document], *, each: bool = False) -> Iterator[str]:
+    """Yield a warning for each of the files that wasn't read in full. Unless `each`, many with one cause share one."""
+    sources = defaultdict[str, list[str]](list)
+    for document in (document for document in documents if document.entry.causes):
+        outcome = "was read only in part" if document.entry.passages else "can't be read"
+        sources[f"{outcome}: {'; '.join(document.entry.causes)}."].append(document.source)
+    for problem, names in sources.items():
+        if each or len(names) <= MOST_NAMED:
+            yield from (f"{name} {problem}" for name in names)
+        else:
+            yield f"Each of {len(names):,} files ({', '.join(names[:MOST_NAMED])}, …) {problem}"
+
+
+def relevant_warnings(query: str, cited: Collection[str], files: Sequence[Document], ranker: "Ranker") -> list[str]:
+    """Return the `unread_warnings` of the files that are cited or could bear on `query`, and a count of the rest."""
+    from .search.terms import STOP_WORDS, stems
+
+    scope = ranker.directory.scope(query)
+    about = {key for keys in scope.entities for key in keys}
+    best = {key for key, _ in ranker.rank(query, [file.entry.key for file in files], _BEST)[0][:_BEST]}
+    asked = {word for word in stems(query) if word.isalpha()} - STOP_WORDS
+
+    def is_relevant(document: Document) -> bool:
+        key, name = document.entry.key, document.name.rpartition("/")[2].replace("_", " ")
+        if document.source in cited or key in best or (key in about and scope.weights[key] >= _LIKELY):
+            return True
+        if key in about:  # The right company, and another period.
+            return False
+        if asked.intersection(stems(name)):
+            return True
+        if document.entry.passages:
+            return False
+        # Nothing is known of this file but its name, which rules it out only if it is another company's.
+        own = ranker.directory.scope(name)
+        return not (scope.names and own.names and all(about.isdisjoint(keys) for keys in own.entities))
+
+    unread = [file for file in files if file.entry.causes]
+    named = list(filter(is_relevant, unread))
+    rest = len(unread) - len(named)
+    count = f"Files that seem not to bear on the question and weren't read in full: {rest:,}. `vmao index` names them."
+    return [*unread_warnings(named), *([count] if rest else [])]
