@@ -80,12 +80,12 @@ def _column(given: object, place: str) -> Column:
 
 def _sheet(path: Path, settings: Settings) -> Iterator[tuple[str, object]]:
     from .tables.cells import shown
-    from .tables.grids import read_grids
+    from .tables.files import sheets_in
 
     try:
         if path.stat().st_size > LARGEST_SHEET:
             raise InputError(f"it is over {LARGEST_SHEET // 10**6} MB, which no list of columns is")
-        rows = [row for grid in read_grids(path.read_bytes(), path.name, settings)[:1] for row in grid.rows]
+        rows = [row for grid in sheets_in(path.read_bytes(), path.name, settings)[:1] for row in grid.rows]
     except (OSError, InputError) as error:
         raise InputError(f"Can't read the columns in {path}: {getattr(error, 'strerror', error)}.") from None
     headers = ([name_key(shown(cell)) for cell in row.cells] for row in rows)

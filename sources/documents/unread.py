@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ...schema.warning_forms import WarningForm
 from .document import Document
 
 if TYPE_CHECKING:
@@ -17,15 +18,15 @@ _LIKELY, _BEST = 0.6, 5
 
 def unread_warnings(documents: Iterable[Document], *, each: bool = False) -> Iterator[str]:
     """Yield a warning for each of the files that wasn't read in full. Unless `each`, many with one cause share one."""
-    sources = defaultdict[str, list[str]](list)
+    sources = defaultdict[tuple[WarningForm, str], list[str]](list)
     for document in (document for document in documents if document.entry.causes):
-        outcome = "was read only in part" if document.entry.passages else "can't be read"
-        sources[f"{outcome}: {'; '.join(document.entry.causes)}."].append(document.source)
-    for problem, names in sources.items():
-        if each or len(names) <= MOST_NAMED:
-            yield from (f"{name} {problem}" for name in names)
-        else:
-            yield f"Each of {len(names):,} files ({', '.join(names[:MOST_NAMED])}, …) {problem}"
+        form = WarningForm.PARTLY_READ if document.entry.passages else WarningForm.UNREAD
+        sources[form, "; ".join(document.entry.causes)].append(document.source)
+    for (form, cause), names in sources.items():
+        if len(names) > MOST_NAMED and not each:
+            first = ", ".join([*names[:MOST_NAMED], "…"])
+            names = [WarningForm.MANY_FILES.format(count=f"{len(names):,}", names=first)]
+        yield from (form.format(files=name, cause=cause) for name in names)
 
 
 def relevant_warnings(query: str, cited: Collection[str], files: Sequence[Document], ranker: "Ranker") -> list[str]:
@@ -54,5 +55,5 @@ def relevant_warnings(query: str, cited: Collection[str], files: Sequence[Docume
     unread = [file for file in files if file.entry.causes]
     named = list(filter(is_relevant, unread))
     rest = len(unread) - len(named)
-    count = f"Files that seem not to bear on the question and weren't read in full: {rest:,}. `vmao index` names them."
+    count = WarningForm.OTHER_FILES_UNREAD.format(count=f"{rest:,}")
     return [*unread_warnings(named), *([count] if rest else [])]

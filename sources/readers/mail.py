@@ -1,6 +1,7 @@
 """Reads e-mail, with its attachments."""
 
 import io
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -95,16 +96,17 @@ def _attachment(name: str, data: bytes | InputError, date: str | None, settings:
         yield Unread(f"its attachment {name}: {error}")
         return
     yield from (Unread(f"its attachment {name}: {cause}") for cause in causes)
+    pages = Counter(passage.page for passage in passages)
     for passage in passages:
-        text, locator = _with_columns(passage, data), f"attachment {name}, {passage.locator}"
+        text, locator = _with_columns(passage, data, pages[passage.page] == 1), f"attachment {name}, {passage.locator}"
         yield replace(passage, text=text, locator=locator, page=None, date=passage.date or date, placing=None)
 
 
-def _with_columns(passage: Passage, data: bytes) -> str:
+def _with_columns(passage: Passage, data: bytes, is_whole_page: bool) -> str:
     """An attached page can't be opened again to lay it out, so its columns are marked now."""
     from .pdf import page_words
 
     placing = passage.placing
-    if not placing and passage.page and not passage.ocr and ", part " not in passage.locator:
+    if not placing and passage.page and not passage.ocr and is_whole_page:
         placing = page_words(data, passage.page)
     return with_column_bars(passage.text, placing) if placing else passage.text

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ....schema.errors import InputError
+from ....schema.warning_forms import WarningForm
 from ...readers.archives import is_shown
 from ..document import Listed
 
@@ -29,7 +30,7 @@ def list_files(roots: Sequence[Path], home: Path) -> tuple[list[Listed], list[st
     links: list[str] = []
 
     def warn(error: OSError) -> None:
-        warnings.append(f"{_printable_name(str(error.filename))} can't be read: {error.strerror}.")
+        warnings.append(WarningForm.UNREAD.format(files=_printable_name(str(error.filename)), cause=error.strerror))
 
     require_paths(roots)
     for root in roots:
@@ -52,7 +53,7 @@ def _link_warnings(links: Sequence[str], roots: Sequence[Path]) -> list[str]:
     held = [os.path.realpath(root) for root in roots]
     lost = [link for link in links if not any(map(Path(os.path.realpath(link)).is_relative_to, held))]
     names = a_few([_printable_name(os.path.basename(link)) for link in dict.fromkeys(lost)])
-    return [f"Links that leave the folder were skipped: {names}. To use one, give its own path."] if lost else []
+    return [WarningForm.LINKS_SKIPPED.format(files=names)] if lost else []
 
 
 def _walk(

@@ -10,6 +10,7 @@ from pathlib import Path
 from ....config.settings import Settings
 from ....schema.errors import InputError
 from ....schema.record import content_id
+from ....schema.warning_forms import WarningForm
 from ...cutting import brief
 from ...passage import Passage
 from ...readers import RetryableError, check_size, format_of
@@ -51,8 +52,7 @@ def update_catalog(settings: Settings, catalog: Catalog, progress: Progress) -> 
     named = {os.path.realpath(root) for root in settings.docs}
     reports = dict.fromkeys(f for f in listed if entries[f.path].is_report and os.path.realpath(f.path) not in named)
     if reports:
-        names = a_few([file.source for file in reports])
-        warnings.append(f"vmao's own reports were skipped: {names}. To use one as a source, give its own path.")
+        warnings.append(WarningForm.REPORTS_SKIPPED.format(files=a_few([file.source for file in reports])))
     documents = [Document(file, entries[file.path]) for file in listed if file not in reports]
     if not any(document.entry.passages for document in documents):
         causes = [*warnings, *unread_warnings(documents)][:5]
