@@ -15,12 +15,12 @@ from ...grounding.parse.terms import Glossary, glossary, stem
 from ...grounding.parse.vocabulary import SCALE_NAMES
 from ...schema.cells import Cell, Period
 from ...schema.evidence import Evidence, derived
-from ..readers.labels import is_release_label
+from ..readers.labels import is_release_label, is_same_company
 from .document import Document
 from .library import Library
 
 MOST_PERIODS, MOST_FILES, MOST_PAGES = 5, 6, 8
-"""The periods of one request, the files that are looked in for each company, and the pages of each file."""
+"""Limits on the periods of one request, the files tried for each company, and the pages tried in each file."""
 _COMPARATIVE_YEARS = 4
 _RATE = re.compile(r"(?i)%|\b(?:percent\w*|margins?|rates?|growth|yield|share of)\b")
 _MARK = re.compile(r" ?(?:\(\w\)|\^\w+|\*+)|[ :–-]+$")
@@ -230,7 +230,7 @@ def _distinct_values(files: Iterable[list[Stated]], *, dated: bool) -> list[Stat
     """Each file's best cell, unless an earlier file of its company has given that value already."""
     kept: list[Stated] = []
     for cells in filter(None, files):
-        earlier = [one for one in kept if _company_key(one) == _company_key(cells[0])]
+        earlier = [one for one in kept if is_same_company(one.company, cells[0].company)]
         if not earlier:
             kept.append(cells[0])
         elif dated and not any(_is_same_value(one.cell, other.cell) for one in cells for other in earlier):
@@ -240,11 +240,6 @@ def _distinct_values(files: Iterable[list[Stated]], *, dated: bool) -> list[Stat
             alike = [one for one in alike if len({one.cell.period.end, first.cell.period.end} - {""}) < 2]
             kept += [replace(one, recasts=first if "" < first.reported < one.reported else None) for one in alike[:1]]
     return kept
-
-
-def _company_key(stated: Stated) -> str:
-    # Only the start of the name is compared, so that a change of legal form doesn't matter.
-    return re.sub(r"^the |\W", "", stated.company.lower())[:5]
 
 
 def _is_same_value(one: Cell, other: Cell) -> bool:

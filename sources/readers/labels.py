@@ -61,6 +61,12 @@ def is_release_label(label: str) -> bool:
     return _RESULTS in label
 
 
+def is_same_company(one: str, other: str) -> bool:
+    """Whether two labels' names are one company's: legal forms aside, one of them starts the other."""
+    short, long = sorted((re.sub(rf"^the |\b{_LEGAL}|\W", "", name.lower()) for name in (one, other)), key=len)
+    return long.startswith(short) if short else not long
+
+
 def _filing_label(text: str) -> str:
     cover = re.sub("_{3,}", "\n", text[:_COVER])
     if "registrant" not in cover.lower() or not (form := _FORM.search(cover)):

@@ -107,12 +107,8 @@ class Directory:
                 # Another company's own filing is about that company, however often it names this one.
                 density_in = [] if key in self._filers else [mention.density_in.get(key, 0) for mention in named]
                 weights[key] *= max([OTHER_FILER if key in self._filers else OTHER_ENTITY, *density_in])
-        entities = {frozenset(mention.keys): "" for mention in named}
-        entities = {
-            keys: " ".join(mention.words for mention in named if mention.keys <= keys)
-            for keys in entities
-            if not any(keys < other for other in entities)
-        }
+        widest = [frozenset(m.keys) for m in named if not any(m.keys < other.keys for other in named)]
+        entities = {keys: " ".join(m.words for m in named if m.keys <= keys) for keys in widest}
         for keys in entities or [weights.keys()]:
             best = max(weights[key] for key in keys)
             weights |= {key: weights[key] / best for key in keys}

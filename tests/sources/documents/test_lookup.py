@@ -8,8 +8,11 @@ from sample_files import folder_of, pdf
 from statements import annual_report, cover, tables_pdf
 
 import vmao
+from vmao.grounding.parse.terms import glossary
 from vmao.sources.documents.library import Library
+from vmao.sources.documents.lookup import look_up
 from vmao.sources.readers import read_file
+from vmao.sources.readers.labels import is_same_company
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +79,32 @@ def test_a_recast_figure_comes_with_both_values(filings):
     [warning] = report.warnings
     assert all(part in warning for part in ("recast", "scan_1.pdf gives $1,100", "scan_2.pdf gives $1,085"))
     assert ask("What was Harbor Works' cost of sales in 2022?", filings).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("The Harbor Works Company", "HARBOR WORKS, INC.", True),
+        ("Quill-Mart Stores, Inc.", "Quillmart plc", True),
+        ("General Harbor, Inc.", "General Quill, Inc.", False),
+        ("", "Quill Corp.", False),
+        ("", "", True),
+    ],
+)
+def test_a_company_is_known_through_a_change_of_legal_form(one, other, same):
+    assert is_same_company(one, other) == same
+
+
+def test_a_company_with_a_like_name_recasts_nothing(tmp_path):
+    files = {
+        "a.pdf": annual_report("General Harbor, Inc.", 2023, (1_100, 990)),
+        "b.pdf": annual_report("General Quill, Inc.", 2024, (1_240, 1_085)),
+    }
+    library = Library(vmao.Settings(docs=[folder_of(tmp_path / "docs", files)]))
+
+    found = look_up(library, "revenue in 2023", glossary())
+
+    assert [(one.cell.text.strip("$ "), bool(one.recasts)) for one in found] == [("1,100", False), ("1,085", False)]
 
 
 def test_a_user_may_add_wordings(filings):
