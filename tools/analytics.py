@@ -10,10 +10,12 @@ from ..config.settings import Settings
 from ..sources.documents.library import Library
 from ..sources.tables.inventory import StoredTable, TablesRead, schema, tables_in
 from ..sources.tables.query.database import Database
-from .changes import METHODS
+from .changes import correlation, price_volume_mix, trend
 from .results import MOST_SHOWN, ResultTable, tabulated
 from .surveys import Metric, survey
 from .tool import GroupOff, Tool, ToolResult, tool
+
+_METHODS = {"trend": trend, "correlation": correlation, "price_volume_mix": price_volume_mix}
 
 
 def tables_or_off(settings: Settings, library: Library) -> list[StoredTable]:
@@ -52,7 +54,7 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         For price_volume_mix, which explains a change between two periods: item, period, quantity, revenue, earlier
         period first."""
         result = database.query(sql)
-        return tabulated(result.read, *METHODS[method](result))
+        return tabulated(result.read, *_METHODS[method](result))
 
     query = tool(query_tables)
     query = replace(query, description=f"{query.description}\n{schema(tables)}")

@@ -5,7 +5,7 @@ import re
 import statistics
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -106,13 +106,6 @@ def price_volume_mix(result: QueryResult) -> list[ResultTable]:
         ResultTable(f"bridge of {amount}", ("effect", amount, "kind"), bridge, method),
         ResultTable(f"effects by {kind}", columns, rows, method),
     ]
-
-
-METHODS: dict[str, Callable[[QueryResult], list[ResultTable]]] = {
-    "trend": trend,
-    "correlation": correlation,
-    "price_volume_mix": price_volume_mix,
-}
 
 
 def _pairs(result: QueryResult, wanted: str) -> tuple[Groups, str]:

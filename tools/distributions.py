@@ -7,7 +7,7 @@ Z = NormalDist().inv_cdf(0.975)
 
 
 def t_p_value(t: float, freedom: int) -> float:
-    """Two-sided, by the finite series for whole degrees of freedom (Abramowitz and Stegun 26.7.3-4)."""
+    """Return the two-sided p-value, by the series for whole degrees of freedom (Abramowitz and Stegun 26.7.3-4)."""
     if freedom > 5_000:
         return math.erfc(abs(t) * (1 - 1 / (4 * freedom)) / math.sqrt(2 + t * t / freedom))
     angle = math.atan(abs(t) / math.sqrt(freedom))

@@ -26,6 +26,8 @@ _DEEPEST = 5
 
 @dataclass(frozen=True)
 class LookedUp:
+    """A figure that lookup found or calculated, with a sentence that states it."""
+
     sentence: str
     amount: str
     evidence: tuple[Evidence, ...]
@@ -74,7 +76,7 @@ def _formula(term: str, terms: Mapping[str, str], depth: int = _DEEPEST) -> str:
 
 
 def _computed(term: str, formula: str, inputs: Mapping[str, Stated]) -> Iterator[LookedUp]:
-    """Nothing if the definition is no arithmetic, or its inputs are in different units."""
+    """Yield the term's value, or nothing if its definition is no arithmetic or its inputs differ in scale."""
 
     def operand(name: str) -> str:
         return "-" * (inputs[name].amount.startswith("-") or is_loss(inputs[name].cell)) + inputs[name].cell.digits

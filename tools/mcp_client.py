@@ -88,7 +88,7 @@ class Remote:
         text = self.connection.without_secrets(_text(reply))
         if reply.is_error:
             raise ToolError(f"{name} failed: {text[:2000]}", "execution")
-        # The call stays with its result, so that the verifier and the reader can tell an echo from a finding.
+        # The call stays with its result, so that the verifier and the reader can see a reply that only repeats it.
         call = f"{name}({json.dumps(arguments, ensure_ascii=False, sort_keys=True)})"
         evidence = Evidence(kind="tool", source=self.name, locator=name, expression=call, text=text)
         images = (b.data for b in reply.content if b.type == "image" and b.mime_type == "image/png")

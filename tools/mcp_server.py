@@ -109,7 +109,7 @@ class ServedGroup:
 
 
 def _readable(outcome: Outcome) -> str:
-    """For a client that reads only text."""
+    """Return the outcome as text, for a client that reads no structured content."""
     made = outcome.artifacts.model_dump_json(exclude_defaults=True) if outcome.artifacts != Artifacts() else ""
     parts = (outcome.error, *map(evidence_tag, outcome.evidence), outcome.note, made, *outcome.warnings)
     return "\n".join(filter(None, parts)) or "Nothing found."

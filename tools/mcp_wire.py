@@ -12,6 +12,8 @@ KEY = "vmao"
 
 
 class Listing(Record):
+    """What one of vmao's own servers tells a run about its sources, beside the list of tools."""
+
     format: Literal[1] = 1
     overview: str = ""
     warnings: tuple[str, ...] = ()

@@ -33,6 +33,8 @@ class ToolResult(Record):
 
 @dataclass(frozen=True)
 class Tool:
+    """Something that a worker's model can call. `schema` is its arguments' JSON schema, or makes it when needed."""
+
     name: str
     description: str
     schema: Json | Callable[[], Json]

@@ -151,7 +151,7 @@ class Toolbox:
         return [str(off) for off in found if isinstance(off, GroupOff)]
 
     def _foreign_tools(self) -> dict[str, list[Tool]]:
-        """By server. A name that is ours or an earlier server's gets the server's name in front."""
+        """Return other servers' tools by server. A name that is already taken gets the server's name in front."""
         remotes = self._connected()
         foreign = {n: tools for n, r in remotes.items() if not r.listing and isinstance(tools := r.tools, list)}
         ours = (self.group(name) for name in GROUPS if foreign and name not in foreign)

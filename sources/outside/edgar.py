@@ -107,6 +107,7 @@ class Edgar:
         return f"{self._data}/submissions/CIK{cik:010}.json"
 
     def accounts(self, company: Company) -> Accounts:
+        """Download the figures that the company has filed."""
         url = f"{self._data}/api/xbrl/companyfacts/CIK{company.cik:010}.json"
         return Accounts(str(company), url, self.get(url).parsed(CompanyFacts))
 

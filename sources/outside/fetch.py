@@ -19,6 +19,7 @@ _INTERNAL = [ip_network(n) for n in ("192.0.0.0/24", "192.88.99.0/24", "2002::/1
 
 
 def is_public(address: str) -> bool:
+    """Whether an IP address is on the public internet, and not a private, reserved or cloud-internal one."""
     ip = ip_address(address)
     if ip in _NAT64:
         ip = IPv4Address(ip.packed[-4:])

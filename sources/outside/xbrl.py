@@ -25,6 +25,8 @@ _YEAR, _QUARTER = range(350, 381), range(77, 121)
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    """One value in one filing, under the SEC's own field names."""
+
     end: date
     val: Decimal
     accn: str
@@ -66,7 +68,7 @@ class FiledFigure:
 
     @property
     def days(self) -> int | None:
-        """None for a balance."""
+        """The length of its period, or None for a balance."""
         if self.subtracted:
             return (self.fact.end - self.subtracted.end).days
         return (self.fact.end - self.fact.start).days + 1 if self.fact.start else None
@@ -168,7 +170,7 @@ def _last_stated(found: list[tuple[str, Fact]], tags: list[str]) -> Iterator[Fil
 
 
 def _same_but_for_rounding(first: Decimal, last: Decimal) -> bool:
-    """A company that moves from thousands to millions hasn't restated anything."""
+    """A move from thousands to millions is no restatement."""
     step = max((10**n for n in range(2, 7) if last % 10**n == 0), default=0)
     # Lines are nudged by a step so that the rounded statement still adds up.
     near = 2 * abs(first - last) < 3 * step and 100 * abs(first - last) < abs(last)

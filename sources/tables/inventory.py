@@ -27,11 +27,14 @@ _RESERVED = frozenset(
 
 @dataclass(frozen=True)
 class StoredTable:
+    """A table in one of the user's files, under its name in SQL."""
+
     name: str
     file: SourceFile
     profile: TableProfile
 
     def load(self, settings: Settings) -> list[str]:
+        """Return the table's `column_values`. Raises `ToolError` if its file has changed or can't be read."""
         return column_values(self.file, self.profile, settings)
 
     def evidence(self) -> Evidence:

@@ -32,6 +32,7 @@ class SheetRow(NamedTuple):
 
     @property
     def filled(self) -> int:
+        """How many of its cells aren't blank."""
         return len(self.cells) - self.cells.count("")
 
     @property

@@ -1,5 +1,6 @@
 import pytest
 from bedrock import call, claim, sub_question
+from sample_files import folder_of
 from tabular import SALES, Analyst
 
 import vmao
@@ -116,14 +117,14 @@ def test_a_query_reaches_the_report_as_a_checked_claim_and_a_chart(bedrock, anal
     bedrock.plans(sub_question(1, "Chart the units by region.", agent="visualization"))
     bedrock.on["answer"] = work
 
-    report = vmao.ask("Chart the units by region.", docs=[analyst.folder], search="keyword")
+    report = vmao.ask("Chart the units by region.", docs=[analyst.folder], home=analyst.settings.home, search="keyword")
 
     assert [(c.text, c.kind) for c in report.claims] == [("North sold 1,215 units.", "calculated")]
     assert [point.y for point in report.charts[0].points] == [2300, 1215, 80]
     assert "sales (4 rows): region" in bedrock.asked("plan")[0].text
 
 
-def test_a_saved_report_notices_a_change_to_any_file_behind_a_join(bedrock, cli):
+def test_a_saved_report_notices_a_change_to_any_file_behind_a_join(bedrock, cli, tmp_path):
     def work(request):
         if not request.turn:
             return call(
@@ -132,7 +133,7 @@ def test_a_saved_report_notices_a_change_to_any_file_behind_a_join(bedrock, cli)
         said = claim("The North sold 243 units a head.", next(iter(request.evidence)), "243")
         return call("submit_answer", claims=[said], confidence=0.9)
 
-    folder = Analyst({"sales.csv": SALES, "staff.csv": "region,heads\nNorth,5\n"}).folder
+    folder = folder_of(tmp_path / "data", {"sales.csv": SALES, "staff.csv": "region,heads\nNorth,5\n"})
     bedrock.plans(sub_question(1, "How many units a head?", agent="analysis"))
     bedrock.on["answer"] = work
     vmao.ask("How many units a head?", docs=[folder], search="keyword").save("report.json")

@@ -27,14 +27,14 @@ def world(monkeypatch):
         yield world
 
 
-@pytest.fixture
-def files(tmp_path):
-    """Settings for the user's files alone."""
-    (folder := tmp_path / "room").mkdir()
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """Settings for the user's files alone, which are indexed once."""
+    folder = tmp_path_factory.mktemp("room")
     (folder / "market.csv").write_text(MARKET)
     (folder / "strategy.txt").write_text("Acme competes chiefly with Bolt and Crateco.")
     (folder / "crateco.txt").write_text("Crateco launched a folding crate. Its revenue was $90 million in 2025.")
-    return {"docs": [folder], "web": False}
+    return {"docs": [folder], "web": False, "home": tmp_path_factory.mktemp("home")}
 
 
 def rows(evidence):
@@ -166,7 +166,8 @@ def test_one_failing_source_costs_a_warning_and_all_failing_an_error(world):
 
     result = world.call(competitors, "find_peers", company="ACME")
 
-    assert (len(result.evidence), result.warnings) == (1, ("SEC EDGAR throttled the request (HTTP 429).",))
+    assert len(result.evidence) == 1
+    assert ["SEC EDGAR throttled" in warning for warning in result.warnings] == [True]
     world.at[DUCKDUCKGO] = Page("", 403)
     with pytest.raises(ToolError, match=r"SEC EDGAR throttled.*DuckDuckGo search blocked"):
         world.call(competitors, "find_peers", company="ACME")

@@ -288,7 +288,7 @@ def test_a_reply_is_downloaded_once_for_several_calls(world):
 
 
 @pytest.mark.parametrize(
-    ("page", "fault"),
+    ("page", "cause"),
     [
         (Page("", 403), "blocked"),
         (Page("", 429), "throttled"),
@@ -297,12 +297,12 @@ def test_a_reply_is_downloaded_once_for_several_calls(world):
     ],
 )
 @pytest.mark.parametrize("service", ["SEC EDGAR", "Yahoo Finance"])
-def test_a_failing_service_is_named(world, service, page, fault):
+def test_a_failing_service_is_named(world, service, page, cause):
     world.at[TICKERS] = page
     world.at[ACME_PRICES] = Page({"chart": {"result": None}}) if page.body == {} else page
     name, key = ("sec_filings", "company") if service == "SEC EDGAR" else ("share_prices", "ticker")
 
-    with pytest.raises(ToolError, match=f"{service} {fault}") as raised:
+    with pytest.raises(ToolError, match=f"{service} {cause}") as raised:
         world.call(finance, name, **{key: "ACME"})
     assert raised.value.kind == "integration"
 

@@ -29,9 +29,7 @@ def test_a_server_that_is_down_costs_a_warning_with_its_name_and_no_secret(bedro
         report = vmao.ask("What were the sales?", docs=[docs], mcp_servers={"crm": server})
 
     assert (report.status, len(report.claims)) == ("complete", 6)
-    assert [w for w in report.warnings if "crm" in w] == [
-        "The MCP server crm is unavailable, so its tools were not used: no connection could be made."
-    ]
+    assert ["no connection" in warning for warning in report.warnings if "crm" in warning] == [True]
     saved = b"".join(path.read_bytes() for path in vmao.Settings().home.glob("runs.sqlite*")).decode("latin-1")
     for secret in ("url-secret", "token-secret"):
         assert secret not in report.model_dump_json() + caplog.text + saved

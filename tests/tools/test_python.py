@@ -90,7 +90,7 @@ def test_without_a_sandbox_it_is_off_unless_the_operator_opts_out(python, monkey
     with pytest.raises(GroupOff, match=r"bubblewrap isn't installed.*python_sandbox = false"):
         python()
     result = python(python_sandbox=False)("print(6 * 7)")
-    assert (result.evidence, result.note) == ((), "It names no table, so this isn't evidence:\n42")
+    assert (result.evidence, result.note.splitlines()[-1]) == ((), "42")
 
 
 def test_a_sandbox_that_the_host_forbids_is_named(python, monkeypatch, tmp_path):

@@ -10,6 +10,14 @@ from vmao.sources.tables.inventory import tables_in
 from vmao.sources.tables.query.database import Database
 from vmao.tools.tool import GroupOff
 
+FILES = {"sales.csv": SALES, "staff.csv": "region,heads\nNorth,5\nSouth,2\n"}
+
+
+@pytest.fixture(scope="module")
+def long_table(tmp_path_factory):
+    rows = "".join(f"{'x' * 60}{n},{n}\n" for n in range(1_415))
+    return Analyst({"t.csv": f"name,n\n{rows}"}, root=tmp_path_factory.mktemp("long"), compute_memory_mb=512)
+
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
@@ -18,7 +26,7 @@ def root(tmp_path_factory):
 
 @pytest.fixture
 def analyst(root):
-    return Analyst({"sales.csv": SALES, "staff.csv": "region,heads\nNorth,5\nSouth,2\n"}, root=root)
+    return Analyst(FILES, root=root)
 
 
 def refusal(analyst, sql):
@@ -48,16 +56,16 @@ def test_a_result_over_two_files_cites_each_with_its_hash(analyst):
     assert [(file.source, file.hash) for file in files] == [(f.source, f.hash) for f in analyst.library.files()]
 
 
-def test_a_long_result_says_that_it_is_cut_and_each_piece_has_the_header():
-    result = Analyst({"t.csv": "name,n\n" + "".join(f"{'x' * 60},{n}\n" for n in range(500))}).sql("FROM t")
+def test_a_long_result_says_that_it_is_cut_and_each_piece_has_the_header(long_table):
+    result = long_table.sql("FROM t LIMIT 500")
 
     assert [piece.text.partition("\n")[0] for piece in result.evidence] == ["name | n"] * 3
     assert result.evidence[-1].locator.endswith("-200 of 500")
     assert "first 200 rows" in result.note
 
 
-def test_a_typed_figure_is_not_echoed_back_as_evidence(analyst):
-    echoes = [
+def test_a_typed_figure_is_not_given_back_as_evidence(analyst):
+    typed = [
         "SELECT 4200",
         "SELECT 5 FROM sales",
         "SELECT 'up' FROM sales",
@@ -81,11 +89,11 @@ def test_a_typed_figure_is_not_echoed_back_as_evidence(analyst):
         "SELECT units * random() FROM sales",
     ]
 
-    assert [sql for sql in echoes if "isn't evidence" not in refusal(analyst, sql)] == []
+    assert [sql for sql in typed if "isn't evidence" not in refusal(analyst, sql)] == []
     assert analyst.sql('SELECT count(*) AS "up 4,200" FROM sales').evidence[0].text == "up_4_200\n4"
 
 
-def test_everyday_analysis_is_not_taken_for_an_echo(analyst):
+def test_everyday_analysis_is_not_taken_for_a_typed_figure(analyst):
     honest = [
         "SELECT count(1), 100.0 * sum(CASE WHEN units > 250 THEN 1 ELSE 0 END) / count(*) FROM sales",
         "SELECT count(*) FILTER (WHERE revenue > 5000), avg((units BETWEEN 50 AND 75)::INT) FROM sales",
@@ -145,20 +153,19 @@ def test_sql_cannot_read_other_files_write_or_connect(analyst, tmp_path):
     assert (analyst.folder / "sales.csv").read_text(encoding="utf-8") == SALES
 
 
-def test_an_endless_query_is_stopped_and_the_next_one_runs(root):
-    analyst = Analyst({"sales.csv": SALES}, root=root, compute_timeout=0.5)
+def test_an_endless_query_is_stopped_and_the_next_one_runs(analyst, root):
+    analyst = Analyst({}, root=root, compute_timeout=0.5)
     endless = "WITH RECURSIVE r(n) AS (SELECT max(units) FROM sales UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r"
 
     assert "stopped after 0.5 s" in refusal(analyst, endless)
     assert analyst.rows("SELECT count(*) FROM sales") == ["4"]
 
 
-def test_a_query_past_the_limit_on_rows_or_memory_is_refused():
-    files = {"t.csv": "name,n\n" + "".join(f"x{n},{n}\n" for n in range(1_415))}
+def test_a_query_past_the_limit_on_rows_or_memory_is_refused(long_table):
     joined = "SELECT length(list(repeat(a.name, 100) || b.name)) FROM t a, t b"
 
-    assert "more than 2,000,000 rows" in refusal(Analyst(files), "SELECT a.n FROM t a, t b")
-    assert "more than 512 MB" in refusal(Analyst(files, compute_memory_mb=512), joined)
+    assert "more than 2,000,000 rows" in refusal(long_table, "SELECT a.n FROM t a, t b")
+    assert "more than 512 MB" in refusal(long_table, joined)
 
 
 def test_mistakes_and_a_changed_file_are_named(analyst):

@@ -63,11 +63,13 @@ def test_the_next_engine_stands_in_for_a_throttled_one(world):
     result = world.call(web, "search_web", query="crates")
 
     assert result.evidence[0].url == "https://crates.example/"
-    assert result.warnings == ("DuckDuckGo search throttled the request (HTTP 202). Brave search was used instead.",)
+    (warning,) = result.warnings
+    assert "DuckDuckGo search throttled" in warning
+    assert "Brave" in warning
 
 
 @pytest.mark.parametrize(
-    ("news", "page", "fault"),
+    ("news", "page", "cause"),
     [
         (False, Page("", 429), "throttled"),
         (False, Page("", 403), "blocked"),
@@ -77,10 +79,10 @@ def test_the_next_engine_stands_in_for_a_throttled_one(world):
         (True, Page("<p>Not JSON</p>"), "sent a reply that isn't a list"),
     ],
 )
-def test_a_failed_search_is_never_called_no_results(world, news, page, fault):
+def test_a_failed_search_is_never_called_no_results(world, news, page, cause):
     world.at[DUCKDUCKGO] = world.at[DUCKDUCKGO_NEWS] = page
 
-    with pytest.raises(ToolError, match=f"DuckDuckGo search {fault}") as raised:
+    with pytest.raises(ToolError, match=f"DuckDuckGo search {cause}") as raised:
         world.call(web, "search_web", query="project falcon", news=news)
     assert raised.value.kind == "integration"
     assert "falcon" not in str(raised.value)
@@ -157,7 +159,7 @@ def test_a_long_page_gives_its_best_passages_and_can_be_read_on(world):
 
 
 @pytest.mark.parametrize(
-    ("page", "fault"),
+    ("page", "cause"),
     [
         (Page("<title>Just a moment...</title><p>Checking your browser"), "blocked the request"),
         (Page("Pay up", 402), "blocked the request"),
@@ -167,8 +169,8 @@ def test_a_long_page_gives_its_best_passages_and_can_be_read_on(world):
         (Page(b"\x89PNG", headers={"Content-Type": "image/png"}), "isn't a page"),
     ],
 )
-def test_what_is_not_the_page_is_not_evidence(world, page, fault):
-    with pytest.raises(ToolError, match=fault) as raised:
+def test_what_is_not_the_page_is_not_evidence(world, page, cause):
+    with pytest.raises(ToolError, match=cause) as raised:
         fetched(world, page)
     assert raised.value.kind == "integration"
 

@@ -113,7 +113,7 @@ def _text(value: object, code: str) -> str:
 
 
 def _superscript(text: str) -> str:
-    """Superscript as plain text that can't run into the figure before it."""
+    """Return superscript as plain text that can't be taken for part of the figure before it."""
     if re.fullmatch(r"-?\d+", mark := text.strip()):
         return text.translate(_SUPERSCRIPT)
     return text if re.fullmatch(r"|st|nd|rd|th|er?|[®™*†‡]+", mark) else f" [{mark.strip('()[]')}] "

@@ -139,7 +139,7 @@ def _jail(bubblewrap: str) -> list[str]:
 
 @cache
 def _bubblewrap_problem(bubblewrap: str) -> str | None:
-    """Containers and hardened kernels often forbid the namespaces that bubblewrap needs."""
+    """Try bubblewrap once, since containers and hardened kernels often forbid the namespaces that it needs."""
     try:
         trial = subprocess.run([*_jail(bubblewrap), *_python(), ""], capture_output=True, text=True, timeout=20, env={})
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -60,7 +60,7 @@ def _frame(pd: Any, columns: list[tuple[str, str, str]]) -> Any:
 
 
 def _run(code: str, names: dict[str, Any]) -> None:
-    """As a notebook would: a last expression is printed, unless it is a drawing."""
+    """Run the code as a notebook would: a last expression is printed, unless it is a drawing."""
     script = ast.parse(code, "script")
     last = script.body.pop() if script.body and isinstance(script.body[-1], ast.Expr) else None
     exec(compile(script, "script", "exec"), names)

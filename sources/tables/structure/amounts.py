@@ -154,7 +154,7 @@ def _unit_with_scale(own: str, given: str) -> str:
 
 
 def _with_format_scale(column: TypedColumn, context: ColumnContext) -> TypedColumn:
-    """A format may show 1,234,567 as 1,235. Where no title says so, the unit must."""
+    """Put a format's scale in the unit, unless a title states it: a format may show 1,234,567 as 1,235."""
     divisors = {cell.divisor for cell in column.cells if isinstance(cell, StoredNumber) and cell.number[0]}
     if not (scaled := divisors - {1}):
         return column

@@ -71,6 +71,7 @@ class RivalReadings(Generic[T]):
 
     @classmethod
     def of(cls, cells: list[str], read: Callable[[str, str], T | None], rivals: Iterable[str]) -> "RivalReadings[T]":
+        """Read `cells` under each rival, unless a sample shows that few of them can be read at all."""
         sample = cells[:: max(len(cells) // 200, 1)]
         likely = sum(any(read(cell, rival) for rival in rivals) for cell in sample) >= len(sample) / 10
         return cls({r: {c: value for c in cells if (value := read(c, r))} if likely else {} for r in rivals})

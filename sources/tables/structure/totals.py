@@ -214,7 +214,7 @@ def _running_totals(lines: list[_Candidate], tentative: bool, from_top: bool) ->
 
 
 def _adds_up(line: _Candidate, start: _RunningSum, end: _RunningSum) -> bool:
-    """A spreadsheet's own subtotals leave out hidden rows, and its sums don't."""
+    """Whether the line is the sum between two places, with hidden rows or (as Excel's subtotals are) without."""
     if not (count := end.rows - start.rows):
         return False
     sums = {n: end.all.get(n, 0) - start.all.get(n, 0) for n in line.figures}

@@ -78,7 +78,7 @@ def test_sql_on_a_large_table_reaches_no_other_file(monkeypatch):
             database._cursor().execute(sql)
 
 
-def test_a_fault_past_the_rows_that_search_reads_is_named_by_the_query():
+def test_a_problem_past_the_rows_that_search_reads_is_named_by_the_query():
     rows = [HEADER, *ROWS * 50, 'X,2025-01-01,"Ayr,1,5', *ROWS[:9]]
 
     with pytest.raises(ToolError, match="row 150002 is never closed"):

@@ -3,7 +3,7 @@ import zipfile
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from tabular import workbook
 
@@ -29,6 +29,17 @@ def test_every_piece_has_whole_rows_under_the_title_header_and_units():
     assert passages[0].locator.startswith("rows 1-")
     assert passages[-1].locator.endswith("-404")
     assert [p.text.count("Profile: 400 rows; revenue 0.5 to 399.5") for p in passages[:2]] == [1, 0]
+
+
+def test_each_table_has_its_own_title_under_the_sheets_unit_line():
+    rows = "GBP thousands/Sales/Shop,H1,H2/A,,2/B,5,3/Costs/Shop,H1,H2/A,2,/B,3,9"
+
+    passages = read(rows.replace("/", "\n"))
+
+    assert [passage.text.partition("\nProfile")[0].splitlines() for passage in passages] == [
+        ["GBP thousands", "Sales", "Shop | H1 | H2", "A |  | 2", "B | 5 | 3"],
+        ["GBP thousands", "Costs", "Shop | H1 | H2", "A | 2 |", "B | 3 | 9"],
+    ]
 
 
 def test_each_sheet_is_read_with_its_place_and_iso_dates():
@@ -70,9 +81,11 @@ def test_passages_have_one_spelling_of_dates_and_of_the_decimal_mark():
 )
 def test_no_cell_of_a_form_is_lost_whatever_its_layout(rows):
     cells = {cell for row in rows for cell in row if cell}
-    if cells:
-        text = "\n".join(p.text for p in read("sep=,\n" + "\n".join(map(",".join, rows))))
-        assert {cell for cell in cells if cell not in text} == set()
+    assume(cells)
+
+    text = "\n".join(p.text for p in read("sep=,\n" + "\n".join(map(",".join, rows))))
+
+    assert {cell for cell in cells if cell not in text} == set()
 
 
 @pytest.mark.parametrize(

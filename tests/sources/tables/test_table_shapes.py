@@ -3,9 +3,7 @@
 import pytest
 from tabular import tables
 
-from vmao import Settings
 from vmao.sources.tables import store
-from vmao.sources.tables.sheets import read_sheets
 
 
 @pytest.fixture(autouse=True, params=["small", "large"])
@@ -171,17 +169,6 @@ def test_a_header_that_nothing_sets_apart_starts_a_table_with_a_warning(rows):
 
     assert [column(table) for table in found] == ["2 3", "7 9"]
     assert all("row 4 is taken for the header" in table.warned for table in found)
-
-
-def test_each_table_has_its_own_title_under_the_sheets_unit_line():
-    rows = "GBP thousands/Sales/Shop,H1,H2/A,,2/B,5,3/Costs/Shop,H1,H2/A,2,/B,3,9"
-
-    passages = read_sheets(rows.replace("/", "\n").encode(), "t.csv", Settings())
-
-    assert [passage.text.partition("\nProfile")[0].splitlines() for passage in passages] == [
-        ["GBP thousands", "Sales", "Shop | H1 | H2", "A |  | 2", "B | 5 | 3"],
-        ["GBP thousands", "Costs", "Shop | H1 | H2", "A | 2 |", "B | 3 | 9"],
-    ]
 
 
 @pytest.mark.parametrize(

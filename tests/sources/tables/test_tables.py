@@ -3,7 +3,7 @@ import sys
 from datetime import date
 
 import pytest
-from tabular import SALES, Analyst, workbook
+from tabular import SALES, Analyst, tables, workbook
 
 from vmao.schema.errors import ToolError
 from vmao.sources.tables.inventory import overview
@@ -78,7 +78,8 @@ def test_an_ambiguous_column_is_not_computed_on_until_a_setting_settles_it():
     with pytest.raises(ToolError, match=r"date_order.*decimal_mark"):
         Analyst(files).sql(query)
     assert Analyst(files, date_order="dmy", decimal_mark=",").rows(query) == ["4 | 3734"]
-    assert Analyst(files, date_order="mdy", decimal_mark=".").rows(query) == ["5 | 3.734"]
+    (other,) = tables(files["t.csv"], date_order="mdy", decimal_mark=".")
+    assert other.columns == {"day": ["2025-03-04", "2025-05-04"], "cost": ["1.234", "2.5"]}
 
 
 def test_sheets_of_other_shapes_keep_their_meaning():

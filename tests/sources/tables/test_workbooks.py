@@ -7,7 +7,7 @@ from styled_books import Styled, xls, xlsx
 from tabular import Analyst, tables
 
 from vmao import Settings
-from vmao.schema.errors import InputError, ToolError
+from vmao.schema.errors import InputError
 from vmao.sources.passage import Unread
 from vmao.sources.tables.cells import as_number, shown
 from vmao.sources.tables.files.formats import formatted
@@ -89,11 +89,11 @@ def test_passages_show_the_format_and_sql_keeps_every_digit(book):
 
 def test_currencies_that_only_formats_give_are_not_added_together(book):
     rows = [["Office", "Rent"], ["Rio", Styled(900, "[$R$-416] #,##0")], ["Pune", Styled(70_000, "[$₹-4009]#,##0")]]
-    analyst = Analyst({"rents.xlsx": book(rows)})
 
-    with pytest.raises(ToolError, match=r"mixes units \(R\$, ₹\)"):
-        analyst.sql("SELECT sum(rent) FROM rents")
-    assert analyst.rows("SELECT rent FROM rents") == ["R$ 900", "₹70,000"]
+    found = table(book(rows))
+
+    assert found.columns["rent"] == ["R$ 900", "₹70,000"]
+    assert "mixes units (R$, ₹)" in found.warned
 
 
 def test_a_statement_with_sums_and_margins_in_one_column_stays_numeric(book):
