@@ -1,4 +1,9 @@
-"""vmao: a research agent whose every figure leads to the words of a source, or to a calculation over them."""
+"""vmao: a research agent whose every figure leads to the words of a source, or to a calculation over them.
+
+`ask` researches a question, `grid` asks the same questions of every file, and `audit` checks the figures of a document.
+Each saves a run, which `resume` can finish, and returns a `Report`. `Settings` lists the keywords that they take.
+`check_claim` checks one claim with no model, and `build_graph` gives the LangGraph graph itself.
+"""
 
 import logging
 from importlib import import_module

@@ -57,9 +57,8 @@ async def one_run(client, number):
     values = (await client.threads.get_state(thread))["values"]
     said = {claim["text"] for claim in values["report"]["claims"]}
     right = said == {f"The sales of region {n} were {n}50 crates." for n in own}
-    return "right" if right and values["report"]["query"] == query and len(
-        values["messages"]
-    ) == 2 else "mixed", seconds
+    alone = values["report"]["query"] == query and len(values["messages"]) == 2
+    return "right" if right and alone else "mixed", seconds
 
 
 def cpu_seconds(server):

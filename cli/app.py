@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..schema.errors import InputError
-from . import check, doctor, documents, evaluate, research, saved, tools, web
+from . import check, doctor, documents, evaluate, runs, tools, web
 from .options import flags
 from .terminal import show
 
@@ -34,7 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (web, research, saved, documents, check, doctor, tools, evaluate):
+for module in (web, runs, documents, check, doctor, tools, evaluate):
     app.add_typer(module.commands)
 
 

@@ -63,9 +63,6 @@ def evaluate(
     """Compare vmao with baselines and ablations on your questions, or score a grid or audit."""
     from ..config.settings import Settings
     from ..evals.agreement import agreement
-    from ..evals.study import Study
-    from ..evals.tables import overview
-    from ..evals.wide.drawing import Draw
     from ..report.report import Report
 
     limits = given(max_total_tokens=max_total_tokens, max_cost=max_cost, worker_timeout=worker_timeout)
@@ -77,6 +74,10 @@ def evaluate(
         raise InputError("Give --out FOLDER for the answers and results, or --report FILE to score a grid or audit.")
     if not wide and (exclude or max_pages or questions.expanduser().is_dir()):
         raise InputError("A folder of labels, --exclude and --max-pages are for a wide draw. Add --wide 20.")
+    from ..evals.study import Study
+    from ..evals.tables import overview
+    from ..evals.wide.drawing import Draw
+
     study = Study(
         questions.expanduser(),
         out.expanduser(),

@@ -7,7 +7,7 @@ from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Context, Option
+from typer import BadParameter, Context, Option
 
 from .terminal import LOG_HANDLER
 
@@ -33,8 +33,6 @@ def _start_log(context: Context, wanted: bool) -> None:
         logger.setLevel(logging.DEBUG)
 
 
-Run = Annotated[str, Argument(metavar="RUN", help="A run's id, as `vmao runs` lists it, or a unique start of it.")]
-RunId = Annotated[str | None, Option(metavar="ID", help="The name to save this run under.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 _FLAGS: dict[str, Any] = {
     "docs": Annotated[

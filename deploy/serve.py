@@ -26,7 +26,7 @@ DEFAULTS = {
 }
 
 # Workers that start together on a new database race to make its tables, so the app is started once alone.
-REHEARSAL = """
+CREATE_TABLES = """
 import asyncio
 from aegra_api.main import app, lifespan
 async def start_and_stop():
@@ -36,6 +36,7 @@ asyncio.run(start_and_stop())
 
 
 def serve(host: str, port: int, workers: int, data: Path) -> int:
+    """Run the server until it ends, and return its exit code."""
     if not vmao.Settings().api_keys and host not in ("127.0.0.1", "::1", "localhost"):
         raise ServiceError(f"With no keys the server listens on loopback only: set VMAO_API_KEYS to listen on {host}.")
     with ExitStack() as stack:
@@ -43,7 +44,7 @@ def serve(host: str, port: int, workers: int, data: Path) -> int:
         for name, service in {"DATABASE_URL": postgres, "REDIS_URL": redis}.items():
             environment[name] = environment.get(name) or stack.enter_context(service(data / service.__name__))
         idle = {"REDIS_BROKER_ENABLED": "false", "CRON_ENABLED": "false", "LOG_LEVEL": "ERROR"}
-        if failure := subprocess.call([sys.executable, "-c", REHEARSAL], env=environment | idle):
+        if failure := subprocess.call([sys.executable, "-c", CREATE_TABLES], env=environment | idle):
             return failure
         # A busy worker is slow to answer uvicorn's ping, which would otherwise kill it after 5 seconds.
         # But one that dies during a ping is replaced only when that times out.

@@ -14,7 +14,7 @@ from typing import Any
 
 
 class ServiceError(Exception):
-    pass
+    """A server isn't installed, or can't be started."""
 
 
 def free_port() -> int:
@@ -63,7 +63,7 @@ def running(
 
 @contextmanager
 def postgres(folder: Path) -> Generator[str]:
-    """Its URL. The data stays in `folder` from one start to the next."""
+    """Start Postgres and yield its URL. The data stays in `folder` from one start to the next."""
     tools, port = program("initdb").parent, free_port()
     data, password = folder / "data", folder / "password"
     # Postgres refuses to run as root.
@@ -89,7 +89,7 @@ def postgres(folder: Path) -> Generator[str]:
 
 @contextmanager
 def redis(folder: Path) -> Generator[str]:
-    """Its URL. It saves nothing, as Aegra queues again whatever Postgres shows to be unfinished."""
+    """Start Redis and yield its URL. It saves nothing: Aegra queues again what Postgres shows to be unfinished."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     port, password, settings = free_port(), secrets.token_hex(), folder / "redis.conf"
     settings.write_text(f'bind 127.0.0.1\nport {port}\nrequirepass {password}\nsave ""\n')

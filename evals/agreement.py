@@ -14,6 +14,7 @@ from ..schema.audit import AuditedFigure
 from ..schema.errors import InputError
 from ..schema.grid import GridCell, Value
 from ..schema.record import Record
+from .facts import rounds
 from .labels import CellLabel, FigureLabel, read_labels
 
 _PROVED = ("confirmed", "calculated")
@@ -45,20 +46,20 @@ def agreement(labels: Path, reports: Sequence[Report], settings: Settings) -> Ag
     Raises `InputError` if the reports are neither all grids nor all audits, or if no label is about them.
     """
     if all(report.audit for report in reports):
-        return _audits(read_labels(FigureLabel, labels, settings), reports)
+        return _score_audits(read_labels(FigureLabel, labels, settings), reports)
     if all(report.grid for report in reports):
-        return _grids(read_labels(CellLabel, labels, settings), reports)
+        return _score_grids(read_labels(CellLabel, labels, settings), reports)
     raise InputError("Labels can score the reports of grids or of audits, one kind at a time.")
 
 
-def _tallied(held: dict[str, list[bool]], misses: list[str], used: int, labels: int) -> Agreement:
+def _tally(held: dict[str, list[bool]], misses: list[str], used: int, labels: int) -> Agreement:
     if not used:
         raise InputError("No label names a row and column, or a document, that the reports have.")
     measures = {name: Share(count=sum(each), of=len(each)) for name, each in held.items() if each}
     return Agreement(measures=measures, misses=misses, unused_labels=labels - used)
 
 
-def _grids(labels: Sequence[CellLabel], reports: Sequence[Report]) -> Agreement:
+def _score_grids(labels: Sequence[CellLabel], reports: Sequence[Report]) -> Agreement:
     rows = [row for report in reports if report.grid for row in report.grid.rows]
     names = [PurePath(row.label).name for row in rows]
     # A label may give a file's name without its folder, if that is enough to tell which is meant.
@@ -79,7 +80,7 @@ def _grids(labels: Sequence[CellLabel], reports: Sequence[Report]) -> Agreement:
         for (label, cell), outcome in judged
         if outcome != "right"
     ]
-    return _tallied(held, misses, len(pairs), len(labels))
+    return _tally(held, misses, len(pairs), len(labels))
 
 
 def _outcome(label: CellLabel, cell: GridCell) -> str:
@@ -101,22 +102,22 @@ def _is_same(found: Value, labelled: Value) -> bool:
     return math.isclose(round(found, places) if places > 0 else found, labelled)
 
 
-def _audits(labels: Sequence[FigureLabel], reports: Sequence[Report]) -> Agreement:
+def _score_audits(labels: Sequence[FigureLabel], reports: Sequence[Report]) -> Agreement:
     held, misses, used = defaultdict[str, list[bool]](list), list[str](), 0
     for audit in (report.audit for report in reports if report.audit):
         own = [label for label in labels if PurePath(label.file).name == audit.document]
         used += len(own)
-        for label, figure in _paired(own, audit.figures):
+        for label, figure in _pair_up(own, audit.figures):
             judged = dict(_measures(label, figure))
             for measure, holds in judged.items():
                 held[measure].append(holds)
             if not all(holds for measure, holds in judged.items() if measure != "Right, and confirmed or calculated"):
                 got = f"{figure.status} {figure.expected or ''} in “{figure.context}”" if figure else "not listed"
                 misses.append(f"{label.file}, {label.figure}: labelled {label.label}, but {' '.join(got.split())}")
-    return _tallied(dict(sorted(held.items())), misses, used, len(labels))
+    return _tally(dict(sorted(held.items())), misses, used, len(labels))
 
 
-def _paired(
+def _pair_up(
     labels: Sequence[FigureLabel], figures: Sequence[AuditedFigure]
 ) -> Iterator[tuple[FigureLabel, AuditedFigure | None]]:
     """Each label with the next listed figure that has its digits, or None. Each figure is used once."""
@@ -146,15 +147,15 @@ def _measures(label: FigureLabel, figure: AuditedFigure | None) -> Iterator[tupl
     if label.label == "unsourced":
         yield "Unsourced, and absent", status == "absent"
     else:
-        is_mended = not label.correct or _is_correct(figure and figure.expected, label.correct)
-        yield "Wrong, and differs with the right value", status == "differs" and is_mended
+        has_right_value = not label.correct or _is_correct(figure and figure.expected, label.correct)
+        yield "Wrong, and differs with the right value", status == "differs" and has_right_value
 
 
 def _is_correct(expected: str | None, correct: str) -> bool:
     """Whether they are one value after rounding. A table's figure has no unit of its own."""
     for ours, theirs in zip(numbers(expected or "", marks=".")[:1], numbers(correct, marks="."), strict=False):
         for scale in [theirs.scale] if theirs.scale is not None else (0, 3, 6, 9):
-            both = ours.values[0].scaleb(ours.scale or 0), theirs.values[0].scaleb(scale)
-            if abs(both[0] - both[1]) * 2 <= Decimal(1).scaleb(max(int(value.as_tuple().exponent) for value in both)):
+            given, right = ours.values[0].scaleb(ours.scale or 0), theirs.values[0].scaleb(scale)
+            if rounds(given, to=right) or rounds(right, to=given):
                 return True
     return False

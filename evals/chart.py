@@ -12,21 +12,18 @@ _DOMAINS: dict[str, tuple[int, int] | None] = {
 
 
 def svg(results: Results) -> str:
+    """Return the chart as SVG. It needs the extra `export`."""
     import vl_convert
 
     points = {measure: _points(results, measure) for measure in _DOMAINS}
-    drawn = [measure for measure, values in points.items() if values and (measure != "tokens" or _spent(results))]
-    drawn = drawn or ["tokens"]
+    is_free = not any(row.usage.total_tokens for row in results.rows)
+    drawn = [m for m, values in points.items() if values and not (m == "tokens" and is_free)] or ["tokens"]
     spec: Json = {
         "title": {"text": "Means with 95% bootstrap intervals", "anchor": "start"},
         "hconcat": [_panels(results, measure, points[measure], labelled=measure == drawn[0]) for measure in drawn],
         "config": {"legend": {"disable": True}, "axisY": {"labelLimit": 400}, "facet": {"spacing": 8}},
     }
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-
-
-def _spent(results: Results) -> bool:
-    return any(row.usage.total_tokens for row in results.rows)
 
 
 def _points(results: Results, measure: str) -> list[Json]:

@@ -1,6 +1,6 @@
 """Whether a report states an expected fact.
 
-This reads numbers for itself, so that a fault in the claim check can't also hide in the score.
+This reads numbers for itself, so that a bug in the claim check can't also hide in the score.
 """
 
 import re
@@ -51,20 +51,21 @@ def _value(amount: re.Match[str]) -> Decimal:
 def _agree(stated: Decimal, expected: Decimal) -> bool:
     # "$1 million" is a true rounding of $811,351, but it takes two digits to give the reader a figure.
     forms = [form for form in (stated, stated.normalize()) if len(form.as_tuple().digits) > 1]
-    return _rounds(stated, to=expected) or any(_rounds(expected, to=form) for form in forms)
+    return rounds(stated, to=expected) or any(rounds(expected, to=form) for form in forms)
 
 
-def _rounds(value: Decimal, *, to: Decimal) -> bool:
+def rounds(value: Decimal, *, to: Decimal) -> bool:
+    """Whether `value` is `to` when rounded to as many digits."""
     return abs(value - to) * 2 <= Decimal(1).scaleb(int(to.as_tuple().exponent))
 
 
 def figures_in(text: str) -> list[str]:
-    """The figures of a reference answer, as facts."""
+    """Return the figures of a reference answer, as facts."""
     return list(dict.fromkeys(amount[0] for amount in _AMOUNT.finditer(_plain(text)) if _is_figure(amount)))
 
 
 def amounts_in(text: str) -> list[Decimal]:
-    """The amounts of money in `text`: figures with a dollar sign, a scale, or the word dollars."""
+    """Return the amounts of money in `text`: figures with a dollar sign, a scale, or the word dollars."""
     plain = re.sub(r"(?<![\w$.,])(?<!\$ )(?<!usd )3m\b", "", _plain(text))  # The company, not three million.
     return [
         _value(amount)
@@ -78,4 +79,4 @@ def amounts_in(text: str) -> list[Decimal]:
 def states(amount: Decimal, value: float, tolerance: float = 0) -> bool:
     """Whether `amount` is within `tolerance` of `value`, or is `value` rounded to three digits or more."""
     exact = abs(Decimal(str(value)))
-    return abs(amount - exact) <= tolerance or (len(amount.as_tuple().digits) > 2 and _rounds(exact, to=amount))
+    return abs(amount - exact) <= tolerance or (len(amount.as_tuple().digits) > 2 and rounds(exact, to=amount))

@@ -14,7 +14,7 @@ from ..report.report import Report
 from ..schema.errors import InputError
 from ..schema.record import Json, Record, content_id, validation_problems
 from .judge import Judgement
-from .questions import Question
+from .questions import StudyQuestion
 
 R = TypeVar("R", bound=Record)
 
@@ -39,11 +39,11 @@ class Trial(Record):
 
 
 @dataclass(frozen=True)
-class Folder:
+class StudyFolder:
     path: Path
 
-    def agree(self, conditions: Conditions, questions: Iterable[Question]) -> None:
-        """Refuse to add answers to those that were given under other conditions, or to other questions."""
+    def hold_to(self, conditions: Conditions, questions: Iterable[StudyQuestion]) -> None:
+        """Save the conditions. Raises `InputError` if earlier answers had other conditions, or other questions."""
         path = self.path / "study.json"
         if path.exists() and any(self.path.glob("reports/*/*.json")):
             earlier = _read(Conditions, path)
@@ -77,12 +77,12 @@ class Folder:
         path = self.path / _name("trials", method, id_)
         return _read(Trial, path) if path.exists() else None
 
-    def keep(self, method: str, id_: str, record: Report | Trial) -> None:
+    def save(self, method: str, id_: str, record: Report | Trial) -> None:
         kind = "reports" if isinstance(record, Report) else "trials"
         self.write(_name(kind, method, id_), record.model_dump_json(indent=2))
 
     def write(self, name: str, text: str) -> None:
-        """Whole or not at all."""
+        """Write a file whole or not at all. Raises `InputError` if it can't be written."""
         path = self.path / name
         draft = path.with_name(f"{path.name}.part")
         try:
@@ -94,7 +94,8 @@ class Folder:
 
 
 @contextmanager
-def open_folder(path: Path) -> Generator[Folder]:
+def open_folder(path: Path) -> Generator[StudyFolder]:
+    """Make and lock a study's folder. Raises `InputError` if another study has it, or it can't be written."""
     lock = FileLock(path / ".lock", blocking=False)
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -104,7 +105,7 @@ def open_folder(path: Path) -> Generator[Folder]:
     except OSError as error:
         raise InputError(f"Can't use {path} as a folder: {error.strerror}.") from None
     try:
-        yield Folder(path)
+        yield StudyFolder(path)
     finally:
         lock.release()
 

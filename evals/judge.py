@@ -16,8 +16,9 @@ from ..schema.evidence import Evidence, Statement, behind, by_id, cited_by
 from ..schema.record import Record, content_id
 from ..schema.submissions import Submission
 from ..schema.usage import Allowance
-from .questions import Question
+from .questions import StudyQuestion
 from .scores import statements
+from .wide.marking import task_of
 
 RUBRICS = ("completeness", "source_quality")
 Mark = Annotated[int, Field(ge=1, le=5)]
@@ -49,8 +50,9 @@ class Judge:
     model: Model
     settings: Settings
 
-    def __call__(self, question: Question, report: Report, earlier: Judgement | None) -> Judgement:
-        prompt = _blind(question, report)
+    def __call__(self, question: StudyQuestion, report: Report, earlier: Judgement | None) -> Judgement:
+        """Score a report, unless `earlier` is this judge's score of the same text. Raises `ModelFailure`."""
+        prompt = _anonymous_prompt(question, report)
         key = content_id("j", self.model.name, *prompt)
         if earlier and earlier.key == key:
             return earlier
@@ -59,7 +61,7 @@ class Judge:
         return Judgement(key=key, grades=grades, tokens=meter.usage.total_tokens)
 
 
-def _blind(question: Question, report: Report) -> Prompt:
+def _anonymous_prompt(question: StudyQuestion, report: Report) -> Prompt:
     """Headings, warnings, review marks, the plan and the usage would all give the method away."""
     known = by_id(report.evidence, report.claims)
     numbers: dict[str, int] = {}
@@ -70,8 +72,7 @@ def _blind(question: Question, report: Report) -> Prompt:
         return sorted({numbers.setdefault(text, len(numbers) + 1) for text in quoted})
 
     told = [(f"{label}: {s.text}" if label else s.text, sources(s)) for s, label in statements(report)]
-    planned = tuple(f"{entry.id}: " for entry in report.plan)
-    gaps = [gap.partition(": ")[2] if gap.startswith(planned) else gap for gap in report.gaps]
+    gaps = [gap.partition(": ")[2] if task_of(gap, report) else gap for gap in report.gaps]
     return render("judge", question=question, statements=told, gaps=gaps, sources=list(numbers))
 
 

@@ -1,16 +1,18 @@
 """Files of labels: what a person says that the cells of a grid, or the figures of a document, should be."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import ValidationError, model_validator
 
 from ..config.settings import Settings
 from ..schema.errors import InputError
 from ..schema.grid import Value
-from ..schema.record import Record, validation_problems
+from ..schema.record import Json, Record, validation_problems
 from ..sources.json_lines import objects_in
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
 
@@ -46,14 +48,17 @@ class FigureLabel(Record):
     """What a wrong figure should have been."""
 
 
-def read_labels(kind: type[R], path: Path, settings: Settings) -> list[R]:
-    """Each line of a JSON Lines file as a `kind`. Raises `InputError`, naming the line, if one isn't."""
-    labels: list[R] = []
-    for number, keys in objects_in(path, settings):
+def read_records(path: Path, parse: Callable[[Json, int], T], settings: Settings, **decoding: Any) -> list[T]:
+    """Return what `parse` makes of each line's keys and number. Raises `InputError`, naming a line that won't do."""
+    records: list[T] = []
+    for number, keys in objects_in(path, settings, **decoding):
         try:
-            labels.append(kind.model_validate(keys))
+            records.append(parse(keys, number))
         except ValidationError as error:
-            raise InputError(
-                f"Line {number} of {path} can't be used: {'; '.join(validation_problems(error)[:3])}."
-            ) from None
-    return labels
+            problems = "; ".join(validation_problems(error)[:3])
+            raise InputError(f"Line {number} of {path} can't be used: {problems}.") from None
+    return records
+
+
+def read_labels(kind: type[R], path: Path, settings: Settings) -> list[R]:
+    return read_records(path, lambda keys, number: kind.model_validate(keys), settings)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -46,27 +46,30 @@ _ANALYSIS = "Answer every part of the query: analyse the data, calculate and con
 class Method:
     name: str
     settings: Settings
-    plan: Callable[[str], list[Json] | None] = lambda query: None
-    """The fixed plan for a query, or None to call the planner."""
+    stages: Sequence[Json] = ()
+    """The sub-questions of a fixed plan, each of which asks the whole query. With none, the planner is called."""
     swept: tuple[str, ...] = ()
 
+    def plan(self, query: str) -> list[Json] | None:
+        return [stage | {"question": query[:2000]} for stage in self.stages] or None
+
     def over(self, files: Sequence[str | Path]) -> "Method":
-        """The same method, with these files as its only documents."""
+        """Return the same method, with these files as its only documents."""
         return replace(self, settings=changed(self.settings, docs=files))
 
 
 def names_in(choices: Iterable[str]) -> list[str]:
-    """The methods named in lists such as `single,vmao`, where `ablations` is vmao and each of its ablations."""
+    """Return the methods named in lists such as `single,vmao`, where `ablations` is vmao and each of its ablations."""
     names = [name.strip() for choice in choices for name in choice.split(",")]
     known = (SINGLE, STATIC, VMAO, *ABLATIONS, "ablations")
     if unknown := [name for name in names if name not in known]:
         raise SettingsError(f"There is no method {unknown[0]!r}. Choose from: {', '.join(known)}.")
-    return list(
-        dict.fromkeys(each for name in names for each in ((VMAO, *ABLATIONS) if name == "ablations" else [name]))
-    )
+    groups = ((VMAO, *ABLATIONS) if name == "ablations" else [name] for name in names)
+    return list(dict.fromkeys(name for group in groups for name in group))
 
 
 def method(name: str, toolbox: Toolbox) -> Method:
+    """Return the method of this name, with the toolbox's settings changed to suit it."""
     settings = toolbox.settings
     if name in (SINGLE, STATIC):
         return _single(settings) if name == SINGLE else _static(toolbox)
@@ -95,9 +98,7 @@ def _single(settings: Settings) -> Method:
         max_repeated_calls=settings.max_repeated_calls * rounds,
         worker_timeout=min(settings.worker_timeout * rounds, 86_400),
     )
-    return Method(
-        SINGLE, alone, lambda query: [{"id": "sq_001", "question": query[:2000], "agent_type": _SINGLE_AGENT}]
-    )
+    return Method(SINGLE, alone, [{"id": "sq_001", "agent_type": _SINGLE_AGENT}])
 
 
 def _static(toolbox: Toolbox) -> Method:
@@ -107,25 +108,16 @@ def _static(toolbox: Toolbox) -> Method:
     analyses = "analysis" in offered and toolbox.settings.engine == "model"
     stages.append(("analysis" if analyses else "reasoning", _ANALYSIS))
     ids = [f"sq_{number:03}" for number in range(1, len(stages) + 1)]
-
-    def plan(query: str) -> list[Json]:
-        return [
-            {
-                "id": ids[n],
-                "question": query[:2000],
-                "verification_criteria": aim,
-                "agent_type": agent,
-                "dependencies": ids[:n],
-            }
-            for n, (agent, aim) in enumerate(stages)
-        ]
-
+    plan: list[Json] = [
+        {"id": ids[n], "verification_criteria": aim, "agent_type": agent, "dependencies": ids[:n]}
+        for n, (agent, aim) in enumerate(stages)
+    ]
     room = max(toolbox.settings.max_sub_questions, len(stages))
     return Method(STATIC, _without(toolbox.settings, "verifier", max_iterations=1, max_sub_questions=room), plan)
 
 
 def sweep(grid: str, settings: Settings) -> Iterator[Method]:
-    """vmao at each point of a grid such as `complete_threshold=0.65,0.8 max_iterations=2,3`."""
+    """Yield vmao at each point of a grid such as `complete_threshold=0.65,0.8 max_iterations=2,3`."""
     axes = dict(_axis(part) for part in re.split(r"\s+(?=\w+=)", grid.strip()))
     refuse_unknown("--sweep", axes, Settings.model_fields)
     for number, values in enumerate(product(*axes.values()), 1):

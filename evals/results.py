@@ -1,16 +1,18 @@
 """A study's results: a row for each answer, and a summary for each method in each category."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
+
+import numpy as np
 
 from ..schema.record import Record
 from ..schema.usage import Usage
-from .intervals import Estimate, estimate, paired
 from .methods import SINGLE, VMAO
 from .questions import OVERALL
 from .scores import Scores
 
+RESAMPLES = 10_000
 MEASURES = {
     "right": "Right",
     "confident_wrong": "Confident and wrong",
@@ -29,7 +31,15 @@ MEASURES = {
 }
 
 
-class Row(Record):
+class Mean(Record):
+    n: int
+    mean: float
+    median: float
+    interval: tuple[float, float] | None
+    """The 95% percentile interval of the mean. One question gives none."""
+
+
+class ResultRow(Record):
     method: str
     question: str
     category: str
@@ -49,8 +59,8 @@ class Summary(Record):
     method: str
     category: str
     n: int
-    scores: dict[str, Estimate]
-    differences: dict[str, Estimate]
+    scores: dict[str, Mean]
+    differences: dict[str, Mean]
     """This method's scores less the reference's, paired by question."""
     tokens_to_single: float | None
     """Its tokens over the single agent's, each summed over the questions."""
@@ -66,10 +76,11 @@ class Results(Record):
     notes: list[str]
     unjudged: int
     summaries: list[Summary]
-    rows: list[Row]
+    rows: list[ResultRow]
 
 
-def summarise(rows: list[Row], notes: list[str], unjudged: int = 0) -> Results:
+def summarise(rows: list[ResultRow], notes: list[str], unjudged: int = 0) -> Results:
+    """Return the rows with their summaries. Differences are from vmao, or else from the first method."""
     methods = list(dict.fromkeys(row.method for row in rows))
     reference = VMAO if VMAO in methods else methods[0]
     summaries = [
@@ -80,7 +91,7 @@ def summarise(rows: list[Row], notes: list[str], unjudged: int = 0) -> Results:
     return Results(reference=reference, notes=notes, unjudged=unjudged, summaries=summaries, rows=rows)
 
 
-def _summary(method: str, category: str, rows: Sequence[Row], reference: str) -> Summary:
+def _summary(method: str, category: str, rows: Sequence[ResultRow], reference: str) -> Summary:
     def values(method: str, measure: str) -> dict[str, float]:
         return {r.question: v for r in rows if r.method == method and (v := r.scores.get(measure)) is not None}
 
@@ -91,7 +102,7 @@ def _summary(method: str, category: str, rows: Sequence[Row], reference: str) ->
         method=method,
         category=category,
         n=len(own),
-        scores={m: found for m in MEASURES if (found := estimate(list(values(method, m).values())))},
+        scores={m: found for m in MEASURES if (found := mean_of(list(values(method, m).values())))},
         differences={measure: found for measure, found in differences.items() if found},
         tokens_to_single=usage.total_tokens / single if single else None,
         ungrounded_figures=int(sum(values(method, "ungrounded_figures").values())),
@@ -99,3 +110,21 @@ def _summary(method: str, category: str, rows: Sequence[Row], reference: str) ->
         statuses=Counter(row.status for row in own),
         stop_reasons=Counter(row.stop_reason for row in own),
     )
+
+
+def mean_of(values: Sequence[float]) -> Mean | None:
+    """Return the mean and median with a bootstrap interval, or None for no values."""
+    if not (n := len(values)):
+        return None
+    interval = None
+    if n > 1:
+        # How often each value is drawn is all that a mean needs, and most measures take few values.
+        distinct, counts = np.unique(values, return_counts=True)
+        means = np.random.default_rng(0).multinomial(n, counts / n, RESAMPLES) @ distinct / n
+        interval = (float(np.quantile(means, 0.025)), float(np.quantile(means, 0.975)))
+    return Mean(n=n, mean=float(np.mean(values)), median=float(np.median(values)), interval=interval)
+
+
+def paired(values: Mapping[str, float], reference: Mapping[str, float]) -> Mean | None:
+    """Return the difference from `reference` on the questions that both have, which cancels how hard each one is."""
+    return mean_of([value - reference[id_] for id_, value in values.items() if id_ in reference])

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 
 from ..grounding.claims import ground
 from ..grounding.parse.figures import figures
-from ..grounding.prose import redactor, statement_problem
+from ..grounding.prose import check_statement, redactor
 from ..report.report import Report
 from ..schema.artifacts import statements_in
 from ..schema.evidence import Claim, Evidence, Statement, behind, by_id, lineage
 from ..schema.submissions import DraftClaim
 from .facts import found
-from .questions import Gold, Key, Question
+from .questions import AnswerKey, GoldSource, StudyQuestion
 from .wide.marking import admits_doubt, mark
 
 Scores = dict[str, float | None]
 """By measure. None where a measure doesn't apply, such as gold pages for a question that names none."""
 
 
-def score(question: Question, report: Report) -> Scores:
+def score(question: StudyQuestion, report: Report) -> Scores:
+    """Return each measure that code can take of a report on this question."""
     told = statements(report)
     sentences = [f"{label}: {statement.text}" if label else statement.text for statement, label in told]
     facts = [found(fact, sentences) for fact in question.facts]
@@ -25,8 +26,8 @@ def score(question: Question, report: Report) -> Scores:
     support = behind((id_ for s, _ in told for id_ in s.claims), by_id(report.evidence, report.claims))
     cited = [item for item in support if isinstance(item, Evidence)]
     pages = [_cites(cited, gold, page) for gold in question.sources for page in gold.pages or [None]]
-    stated, ungrounded = _figures(report)
-    return _marks(question.key, report) | {
+    stated, ungrounded = _count_figures(report)
+    return _wide_scores(question.key, report) | {
         "completion": float(all(facts + gaps)) if facts or gaps else None,
         "facts": _share(facts),
         "gaps": _share(gaps),
@@ -39,7 +40,7 @@ def score(question: Question, report: Report) -> Scores:
     }
 
 
-def _marks(key: Key | None, report: Report) -> Scores:
+def _wide_scores(key: AnswerKey | None, report: Report) -> Scores:
     if key is None:
         return {}
     marked = mark(key, report)
@@ -52,7 +53,7 @@ def _marks(key: Key | None, report: Report) -> Scores:
 
 
 def statements(report: Report) -> list[tuple[Statement, str]]:
-    """All that the reader is told, with the contradictions. A table's cell has its row and column as a label."""
+    """Return each statement and contradiction with a label, which for a table's cell is its row and column."""
     told = [(s, label or "") for s, label in statements_in(report) if label != "" or s.claims]
     return [*told, *((contradiction, "") for contradiction in report.contradictions)]
 
@@ -61,7 +62,7 @@ def _share(hits: Sequence[bool]) -> float | None:
     return sum(hits) / len(hits) if hits else None
 
 
-def _cites(cited: Sequence[Evidence], gold: Gold, page: int | None) -> bool:
+def _cites(cited: Sequence[Evidence], gold: GoldSource, page: int | None) -> bool:
     # A query's source lists each table that it read.
     return any(
         f"/{source}".endswith(f"/{gold.source}") and page in (None, evidence.page)
@@ -70,7 +71,7 @@ def _cites(cited: Sequence[Evidence], gold: Gold, page: int | None) -> bool:
     )
 
 
-def _figures(report: Report) -> tuple[int, int]:
+def _count_figures(report: Report) -> tuple[int, int]:
     """How many figures the statements hold, and how many of those are in no sound claim that they cite."""
     sound = _sound_claims(report)
     stated = ungrounded = 0
@@ -78,7 +79,7 @@ def _figures(report: Report) -> tuple[int, int]:
         count = len(figures(statement.text))
         backed = statement.but(claims=tuple(id_ for id_ in statement.claims if id_ in sound))
         stated += count
-        if statement_problem(backed, sound, query=report.query, label=label):
+        if not check_statement(backed, sound, query=report.query, label=label).ok:
             redact = redactor(sound[id_].text for id_ in backed.claims)
             ungrounded += max(0, count - len(figures(redact(statement.text))))
     return stated, ungrounded

@@ -10,9 +10,9 @@ from ..config.settings import Settings
 from ..report.spreadsheet import csv_text
 from ..schema.errors import InputError
 from ..sources.text import read_text
-from .folder import Folder, Trial
+from .folder import StudyFolder, Trial
 from .judge import RUBRICS
-from .results import MEASURES, Row
+from .results import MEASURES, ResultRow
 
 _KEYS = ("method", "question")
 _WIDE = ("right", "confident_wrong", "precision", "recall")
@@ -20,11 +20,13 @@ _WIDE = ("right", "confident_wrong", "precision", "recall")
 _SCORES = (*(measure for measure in MEASURES if measure not in _WIDE), "figures", "ungrounded_figures")
 
 
-def scores_csv(rows: Sequence[Row]) -> str:
-    def scores(row: Row, names: Sequence[str]) -> list[str]:
+def scores_csv(rows: Sequence[ResultRow]) -> str:
+    """Return the text of scores.csv."""
+
+    def scores(row: ResultRow, names: Sequence[str]) -> list[str]:
         return ["" if (value := row.scores.get(name)) is None else f"{value:.10g}" for name in names]
 
-    def cells(row: Row) -> list[str]:
+    def cells(row: ResultRow) -> list[str]:
         ending = [row.status, row.stop_reason, " ".join(row.corrected), " ".join(row.judge_reasons.split())]
         wide = [*scores(row, _WIDE), row.expected, row.read_as]
         return [row.method, row.question, row.category, *scores(row, _SCORES), *ending, *wide]
@@ -33,8 +35,8 @@ def scores_csv(rows: Sequence[Row]) -> str:
     return csv_text([[*header, *_WIDE, "expected", "read_as"], *map(cells, rows)])
 
 
-def correct(path: Path, folder: Folder, settings: Settings) -> None:
-    """Keep each mark in `path` that isn't the judge's. A blank changes nothing, and so does a file with a fault."""
+def apply_corrections(path: Path, folder: StudyFolder, settings: Settings) -> None:
+    """Keep each mark in `path` that isn't the judge's. Raises `InputError`, and keeps none, if one can't be used."""
     text = read_text(path, settings)
     header = text.partition("\n")[0]
     reader = csv.DictReader(io.StringIO(text, newline=None), delimiter=max(",;\t", key=header.count), restval="")
@@ -52,7 +54,7 @@ def correct(path: Path, folder: Folder, settings: Settings) -> None:
             kept = {rubric: mark for rubric, mark in (trial.corrections | marks).items() if mark != judged.get(rubric)}
             trials[method, id_] = trial.but(corrections=kept)
     for (method, id_), trial in trials.items():
-        folder.keep(method, id_, trial)
+        folder.save(method, id_, trial)
 
 
 def _mark(cell: str, place: str) -> float:

@@ -5,26 +5,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agents.models import Models
+from ..agents.prices import cost
 from ..config.extras import lacking
 from ..config.settings import Settings, changed, model_for
+from ..runs.grids import estimate_grid
 from ..runs.store import saveable
 from ..schema.errors import InputError
 from ..schema.record import content_id
+from ..schema.usage import FREE, Allowance
 from ..tools.toolbox import Toolbox
 from . import chart, datasets, sheet, tables
-from .costs import cost_note
-from .folder import Conditions, Folder, open_folder
+from .folder import Conditions, StudyFolder, open_folder
 from .judge import Judge
 from .methods import SINGLE, STATIC, VMAO, Method, method, names_in, sweep
-from .questions import OVERALL, Question, draw
-from .results import Results, Row, summarise
+from .questions import OVERALL, StudyQuestion, draw
+from .results import ResultRow, Results, summarise
 from .trials import Trials
 from .wide.drawing import Draw
 
 _SECRETS = ("api_keys", "tools_token", "tavily_api_key")
 _INCIDENTAL = {"config", "docs", "approve", "worker_timeout", "retry_delay", "sec_contact", "transcript", *_SECRETS}
 """Settings that may change between sittings. The documents count by their content, not their place."""
-_DRAWN = "questions.jsonl"
+_TOKENS_IN, _TOKENS_OUT = 13_000, 2_000
+"""For an answer that a page or two holds. It is a round allowance, not a measurement."""
 FEW = 20
 """Below about this many questions, a bootstrap interval is too narrow."""
 
@@ -51,44 +54,41 @@ class Study:
         self,
         settings: Settings,
         tell: Callable[[str], None] = lambda line: None,
-        approve: Callable[[str], None] = lambda cost: None,
+        approve: Callable[[str], None] = lambda note: None,
     ) -> Results:
         """Answer what the folder has no answer to yet, and score it all.
 
         `approve` is first given the likely cost in words, or "" if no model must answer. It may raise to stop there.
         """
-        modelled = settings.engine == "model"
+        has_model = settings.engine == "model"
         usual = [SINGLE, VMAO] if self.wide else [SINGLE, STATIC, VMAO]
-        names = names_in(self.methods or (usual if modelled and not self.sweeps else [VMAO]))
-        dataset = None if self.wide else datasets.load(self.questions, settings)
+        names = names_in(self.methods or (usual if has_model and not self.sweeps else [VMAO]))
         split = self.split or ("validation" if self.sweeps else OVERALL)
+        source = self.wide or datasets.load(self.questions, settings)
         with open_folder(self.out) as folder:
-            dataset = dataset or self._drawn(folder, settings)
-            questions = draw(dataset.questions, split, self.sample, self.seed)
-            own = None if settings.docs else dataset.documents(folder.path / "corpus", settings)
+            corpus = folder.path / "corpus"
+            if isinstance(source, Draw):
+                source = datasets.Dataset(source.from_labels(self.questions, self.seed, corpus, settings))
+            questions = draw(source.questions, split, self.sample, self.seed)
+            own = None if settings.docs else source.documents(corpus, settings)
             settings = changed(settings, approve=False, docs=[own] if own else settings.docs)
             swept = {point.name: point for grid in self.sweeps for point in sweep(grid, settings)}
             judge = self._judge(settings, questions)
             self._keep_answers_out_of([*settings.docs, *(Path(file) for q in questions for file in q.files)])
-            # Indexing comes first, so that no method's time holds it.
-            sets = dict.fromkeys([*(question.files for question in questions), ()])
-            toolboxes = {files: Toolbox(changed(settings, docs=files or settings.docs)) for files in sets}
-            for warning in dict.fromkeys(
-                w for each in toolboxes.values() for w in each.refresh(lambda done, total: None)
-            ):
-                tell(f"Warning: {warning}")
+            toolboxes = _indexed_toolboxes(questions, settings, tell)
             methods = [*(method(name, toolboxes[questions[0].files]) for name in names), *swept.values()]
             methods = [each.over(settings.docs) if questions[0].files else each for each in methods]
-            files = {question.id: _documents(toolboxes[question.files]) for question in questions if question.files}
-            folder.agree(_conditions(toolboxes[()]).but(files=files), questions)
+            files = {
+                question.id: _documents_hash(toolboxes[question.files]) for question in questions if question.files
+            }
+            folder.hold_to(_conditions(toolboxes[()]).but(files=files), questions)
             if self.wide:
-                folder.write(
-                    _DRAWN, "".join(f"{q.model_dump_json(exclude_defaults=True)}\n" for q in dataset.questions)
-                )
+                lines = (f"{question.model_dump_json(exclude_defaults=True)}\n" for question in source.questions)
+                folder.write("questions.jsonl", "".join(lines))
             if self.corrections:
-                sheet.correct(self.corrections, folder, settings)
-            open_ = [q for q in questions for each in methods if not folder.has_answer(each.name, q.id)]
-            approve(cost_note(open_, settings, is_judged=bool(judge)) if modelled and open_ else "")
+                sheet.apply_corrections(self.corrections, folder, settings)
+            unanswered = [q for q in questions for each in methods if not folder.has_answer(each.name, q.id)]
+            approve(_cost_note(unanswered, settings, is_judged=bool(judge)) if has_model and unanswered else "")
             trials = Trials(folder, judge, tell)
             rows = trials.run(methods, questions, self.jobs)
             notes = [self._scope(questions, split, settings), *_notes(methods, questions, rows, trials)]
@@ -96,12 +96,7 @@ class Study:
             _publish(results, folder, tell)
         return results
 
-    def _drawn(self, folder: Folder, settings: Settings) -> datasets.Dataset:
-        assert self.wide
-        questions = self.wide.from_labels(self.questions, self.seed, folder.path / "corpus", settings)
-        return datasets.Dataset(folder.path / _DRAWN, questions, None, None)
-
-    def _judge(self, settings: Settings, questions: Sequence[Question]) -> Judge | None:
+    def _judge(self, settings: Settings, questions: Sequence[StudyQuestion]) -> Judge | None:
         is_needed = settings.engine == "model" and not all(question.key for question in questions)
         choice = self.judge or (model_for(settings, "verifier") if is_needed else None)
         return Judge(Models(settings.worker_timeout).get(choice), settings) if choice and not self.no_judge else None
@@ -111,7 +106,7 @@ class Study:
             if holder := next((doc for doc in docs if path.resolve().is_relative_to(doc.resolve())), None):
                 raise InputError(f"{path} is among the sources in {holder}, where a search would find the answers.")
 
-    def _scope(self, questions: Sequence[Question], split: str, settings: Settings) -> str:
+    def _scope(self, questions: Sequence[StudyQuestion], split: str, settings: Settings) -> str:
         how = [f"Questions: {len(questions)} from {self.questions.name}"]
         how += [] if split == OVERALL else [f"{split} split"]
         how += [f"drawn with seed {self.seed}"] if self.sample or self.wide else []
@@ -120,21 +115,51 @@ class Study:
         return f"{', '.join(how)}. Engine: {settings.engine}{named}."
 
 
+def _indexed_toolboxes(
+    questions: Sequence[StudyQuestion], settings: Settings, tell: Callable[[str], None]
+) -> dict[tuple[str, ...], Toolbox]:
+    """By a question's own files, or () for the study's. They are indexed first, so that no method's time holds it."""
+    sets = dict.fromkeys([*(question.files for question in questions), ()])
+    toolboxes = {files: Toolbox(changed(settings, docs=files or settings.docs)) for files in sets}
+    for warning in dict.fromkeys(w for each in toolboxes.values() for w in each.refresh(lambda done, total: None)):
+        tell(f"Warning: {warning}")
+    return toolboxes
+
+
 def _conditions(toolbox: Toolbox) -> Conditions:
     settings = toolbox.settings
     # The defaults too, since a later version may have others.
     models = {f"{role}_model": model_for(settings, role) for role in ("verifier", "fallback")}
     whole, _ = saveable(settings.model_copy(update=dict(settings) | models))
     kept = {key: value for key, value in whole.items() if key not in _INCIDENTAL}
-    return Conditions(settings=kept | {"documents": _documents(toolbox), "mcp_servers": [*settings.mcp_servers]})
+    return Conditions(settings=kept | {"documents": _documents_hash(toolbox), "mcp_servers": [*settings.mcp_servers]})
 
 
-def _documents(toolbox: Toolbox) -> str:
+def _documents_hash(toolbox: Toolbox) -> str:
     files = toolbox.library.files() if toolbox.settings.docs else []
     return content_id("", sorted((file.source, file.hash) for file in files))
 
 
-def _notes(methods: Sequence[Method], questions: Sequence[Question], rows: list[Row], trials: Trials) -> Iterator[str]:
+def _cost_note(questions: Sequence[StudyQuestion], settings: Settings, *, is_judged: bool) -> str:
+    """A sentence on what one answer to each of `questions` is likely to cost, and the most that it may."""
+    worker, answers = Models(settings.worker_timeout).for_role(settings, "worker")[0], len(questions)
+    simple = Allowance(tokens=_TOKENS_IN + _TOKENS_OUT, usd=cost(worker, _TOKENS_IN, _TOKENS_OUT))
+    # A question that is about each of its files also costs what a grid of one column over them would.
+    wide = [question.files for question in questions if question.key and question.key.among and question.files]
+    reading = {files: estimate_grid(["Answer"], settings=changed(settings, docs=files)).needs for files in set(wide)}
+    likely = sum((reading[files] for files in wide), FREE) + simple * answers
+    price = "at a price that isn't known" if likely.usd is None else f"or ${likely.usd:,.2f}"
+    tokens, dollars = settings.max_total_tokens * answers, (settings.max_cost or 0) * answers
+    most = f"${dollars:,.2f}" if dollars else f"{tokens:,} tokens"
+    return (
+        f"Answers to get: {answers:,}. A rough estimate is {likely.tokens:,} tokens, {price}"
+        f"{', and the judge is extra' * is_judged}. The limits allow {most} at most."
+    )
+
+
+def _notes(
+    methods: Sequence[Method], questions: Sequence[StudyQuestion], rows: list[ResultRow], trials: Trials
+) -> Iterator[str]:
     if trials.judge:
         tokens = sum(row.judge_tokens for row in rows)
         yield f"Judge: {trials.judge.model.name}. Its {tokens:,} tokens are charged to no method."
@@ -148,7 +173,7 @@ def _notes(methods: Sequence[Method], questions: Sequence[Question], rows: list[
         yield "The weights order the sub-questions that are ready, so they matter only when slots or budget are short."
 
 
-def _publish(results: Results, folder: Folder, tell: Callable[[str], None]) -> None:
+def _publish(results: Results, folder: StudyFolder, tell: Callable[[str], None]) -> None:
     folder.write("results.json", results.model_dump_json(indent=2))
     folder.write("results.md", tables.markdown(results))
     folder.write("scores.csv", sheet.scores_csv(results.rows))

@@ -5,10 +5,9 @@ from statistics import median
 
 from ..report.blocks import TableBlock, plain
 from ..report.markdown import as_table, escaped
-from .intervals import Estimate
 from .methods import SINGLE
 from .questions import OVERALL
-from .results import MEASURES, Results, Row, Summary
+from .results import MEASURES, Mean, ResultRow, Results, Summary
 
 _FORMATS = {"tokens": ",.0f", "cost_usd": ".3f", "seconds": ".1f"}
 _LEGEND = (
@@ -18,13 +17,14 @@ _LEGEND = (
 
 
 def overview(results: Results) -> str:
-    """What the terminal shows: every method over all the questions."""
+    """Return what the terminal shows: every method over all the questions."""
     overall = [summary for summary in results.summaries if summary.category == OVERALL]
     notes = "\n".join(f"- {escaped(note)}" for note in results.notes)
     return _joined(["# Evaluation", notes, _LEGEND, _scores(overall, results.reference), _spending(overall)])
 
 
 def markdown(results: Results) -> str:
+    """Return results.md: the overview, each category, and the tokens by question."""
     parts = [overview(results)]
     for category in dict.fromkeys(s.category for s in results.summaries if s.category != OVERALL):
         own = [summary for summary in results.summaries if summary.category == category]
@@ -35,7 +35,7 @@ def markdown(results: Results) -> str:
 def _scores(summaries: Sequence[Summary], reference: str) -> str:
     free = () if any(summary.usage.total_tokens for summary in summaries) else ("tokens", "cost_usd")
 
-    def table(of: Callable[[Summary], Mapping[str, Estimate]], sign: str) -> str:
+    def table(of: Callable[[Summary], Mapping[str, Mean]], sign: str) -> str:
         measures = [m for m in MEASURES if m not in free and any(m in of(summary) for summary in summaries)]
         rows = [
             [s.method, str(s.n), *(_cell(of(s).get(m), sign + _FORMATS.get(m, ".2f"), s.n) for m in measures)]
@@ -49,7 +49,7 @@ def _scores(summaries: Sequence[Summary], reference: str) -> str:
     return _joined([table(lambda summary: summary.scores, ""), differences and caption, differences])
 
 
-def _cell(value: Estimate | None, form: str, n: int) -> str:
+def _cell(value: Mean | None, form: str, n: int) -> str:
     if value is None:
         return ""
     interval = f" ({value.interval[0]:{form}} to {value.interval[1]:{form}})" if value.interval else ""
@@ -72,7 +72,7 @@ def _spending(summaries: Sequence[Summary]) -> str:
     return _table(list(filled), [[cell(summary) for cell in filled.values()] for summary in summaries])
 
 
-def _tokens(rows: Sequence[Row]) -> str:
+def _tokens(rows: Sequence[ResultRow]) -> str:
     spent = {(row.method, row.question): row.usage.total_tokens for row in rows}
     if not any(spent.values()):
         return ""

@@ -18,7 +18,7 @@ from ..config.redaction import quotable
 from ..config.settings import Settings, has_documents
 from ..schema.errors import ModelFailure, VmaoError
 from ..schema.usage import Allowance, Usage
-from ..sources.tables import sandbox
+from ..sources.tables.query import sandbox
 from ..tools.tool import GroupOff
 from ..tools.toolbox import Toolbox
 from . import live_check

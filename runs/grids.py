@@ -1,6 +1,7 @@
 """What a grid asks for, with the columns and rows of the grid that it starts from, and what it would cost."""
 
 from collections.abc import Iterable
+from math import ceil
 from typing import NamedTuple
 
 from langgraph.checkpoint.memory import InMemorySaver
@@ -23,6 +24,13 @@ class GridEstimate(NamedTuple):
     """The tokens and dollars that the grid is likely to take. The dollars are None if a model's price is unknown."""
     refusal: str
     """Why it wouldn't be run, with the way to allow it. Empty if the budget covers it."""
+
+    def raised_limit(self, settings: Settings) -> dict[str, float]:
+        """Return the first limit that it is over, if any, at a value that leaves a quarter for repairs."""
+        tokens, usd = self.needs.tokens, self.needs.usd or 0
+        if tokens > settings.max_total_tokens:
+            return {"max_total_tokens": ceil(tokens * 1.25 / 1000) * 1000}
+        return {"max_cost": ceil(usd * 125) / 100} if settings.max_cost and usd > settings.max_cost else {}
 
 
 def earlier_grid(run_id: str | None, settings: Settings) -> tuple[Report | None, Grid]:

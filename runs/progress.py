@@ -46,13 +46,10 @@ class RunProgress:
     @property
     def running(self) -> frozenset[str]:
         """The ids of the tasks that are being worked on, and of the sub-questions whose rows are."""
-        started, plan = self._started, self.plan
-        if started <= plan.keys():
-            return started
-        pending = {id_ for id_, entry in plan.items() if entry.status == "pending"}
-        return started | {
-            id_ for id_ in pending if plan[id_].for_each_file and pending.isdisjoint(plan[id_].dependencies)
-        }
+        (done, total), plan = self.rows_done, self.plan.values()
+        pending = {entry.id for entry in plan if entry.status == "pending"}
+        due = (e.id for e in plan if e.for_each_file and e.id in pending and pending.isdisjoint(e.dependencies))
+        return self._started.union(due) if done < total else self._started
 
     def take(self, event: events.Event) -> None:
         self.has_events = True
@@ -70,10 +67,10 @@ class RunProgress:
                 self.rounds, self.plan = event.number, {entry.id: entry for entry in event.plan}
             case events.TaskStarted(task=task):
                 self.phase, self._started, self.indexing = "execute", self._started | {task.id}, None
-                self._update(task)
+                self.plan = self.plan | {task.id: task}
             case events.TaskFinished(task=task):
                 self._started -= {task.id}
-                self._update(task)
+                self.plan = self.plan | {task.id: task}
             case events.Filled():
                 self._fill(event)
             case events.Spent():
@@ -90,8 +87,3 @@ class RunProgress:
             self._is_done[event.columns[0].name, row.label] = len(row.cells) == len(names)
         self.columns = tuple({column.name: column for column in (*self.columns, *event.columns)}.values())
         self.rows, self.rows_done = rows, (sum(self._is_done.values()), len(self._is_done))
-
-    def _update(self, task: PlanEntry) -> None:
-        # The rows of a sub-question that is asked of each file run too, and are no part of the plan.
-        if task.id in self.plan:
-            self.plan = self.plan | {task.id: task}

@@ -4,11 +4,10 @@ import re
 import tempfile
 import threading
 import warnings
-from collections import OrderedDict
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Generator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
@@ -20,15 +19,14 @@ from ..report.viewer import Viewer
 from ..runs.backend import Backend
 from ..runs.databases import open_runs, saved_report
 from ..runs.signoffs import Decision, RunReview, SignOffLog, signed
-from ..runs.store import Runs, SavedRun
+from ..runs.store import SavedRun
 from ..schema.audit import AuditedFigure
 from ..schema.errors import InputError
 from ..schema.record import Json
+from ..schema.signoffs import SignOff
 from .pages import AppBackend, run_url
 
 routes = APIRouter(prefix="/runs/{run_id}")
-_T = TypeVar("_T")
-_CACHE_SIZE = 8
 _EXPORTS = {
     ".html": ("Web page", "One file, with the sources' pages"),
     ".xlsx": ("Excel", "With formulas, and each figure's source"),
@@ -44,15 +42,15 @@ _FRAMED = {
         "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
     )
 }
-_cache: OrderedDict[Hashable, Any] = OrderedDict()
-_cache_lock, _export_lock = threading.Lock(), threading.Lock()
+_export_lock = threading.Lock()
+"""Catching warnings is not safe in two threads at once."""
 
 
 def exports_of(run: SavedRun, backend: Backend) -> list[tuple[str, str, str]]:
     """Return the ending, name and description of each export of a finished run, the likeliest first."""
-    with _reviewing(backend, run.id) as (review, _):
-        commented = {".docx": ("Word, with comments", "The document, with a comment on each figure")}
-        first = commented if is_of_word(review.report) else {".xlsx": _EXPORTS[".xlsx"]} if run.kind == "grid" else {}
+    commented = {".docx": ("Word, with comments", "The document, with a comment on each figure")}
+    is_word = is_of_word(_review(backend, run.id, run.created).report)
+    first = commented if is_word else {".xlsx": _EXPORTS[".xlsx"]} if run.kind == "grid" else {}
     return [(ending, *about) for ending, about in (first | _EXPORTS | first).items()]
 
 
@@ -60,10 +58,9 @@ def exports_of(run: SavedRun, backend: Backend) -> list[tuple[str, str, str]]:
 def viewer(run_id: str, name: str, backend: AppBackend) -> Response:
     """The viewer's page, or one of the scripts, panels and pictures that it asks for by name."""
     with open_runs(backend.settings) as runs:
-        review, latest = _review(run := runs.get(run_id), runs), runs.signoffs(run.id).latest()
-    sources = backend.sets.holding(run.docs)
-    base, reader = f"{run_url(run.id)}/viewer/", f"/sources/{sources.id}/file" if sources else ""
-    shown = _cached((review, reader, *latest), lambda: Viewer(signed(review.report, latest), base, reader))
+        latest = runs.signoffs((run := runs.get(run_id)).id).latest()
+    reader = f"/sources/{sources.id}/file" if (sources := backend.sets.holding(run.docs)) else ""
+    shown = _viewer(_review(backend, run.id, run.created), reader, *latest)  # pyright: ignore[reportArgumentType]
     if not (found := shown.resource(name) if name else (shown.page(), "text/html")):
         raise InputError("This report has no such part, or its file has changed since it was read.")
     return Response(found[0], media_type=found[1], headers=_FRAMED)
@@ -111,20 +108,20 @@ def _for_review(figure: Reviewable) -> Json:
     return told | {"expected": expected, "label": phrases("en")[f"figure_{figure.status}"]}
 
 
-def _review(run: SavedRun, runs: Runs) -> RunReview:
-    return _cached((run.id, run.created), lambda: RunReview(runs.unsigned_report(run.id)))
-
-
 @contextmanager
 def _reviewing(backend: Backend, run_id: str) -> Generator[tuple[RunReview, SignOffLog]]:
     with open_runs(backend.settings) as runs:
-        yield _review(run := runs.get(run_id), runs), runs.signoffs(run.id)
+        run = runs.get(run_id)
+        yield _review(backend, run.id, run.created), runs.signoffs(run.id)
 
 
-def _cached(key: Hashable, make: Callable[[], _T]) -> _T:
-    """Laying a report out takes long, so the last few are kept."""
-    with _cache_lock:
-        _cache[key] = found = _cache.pop(key, None) or make()
-        if len(_cache) > _CACHE_SIZE:
-            _cache.popitem(last=False)
-        return found
+# Laying a report out takes long, so the last few are kept. `created` tells a run from a deleted one of the same id.
+@lru_cache(8)
+def _review(backend: Backend, run_id: str, created: str) -> RunReview:
+    with open_runs(backend.settings) as runs:
+        return RunReview(runs.unsigned_report(run_id))
+
+
+@lru_cache(8)
+def _viewer(review: RunReview, reader: str, *signoffs: SignOff) -> Viewer:
+    return Viewer(signed(review.report, [*signoffs]), f"{run_url(review.report.run_id)}/viewer/", reader)

@@ -1,8 +1,9 @@
 """Sets of sources: their files, uploads, search, and a file's pages."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
-from pydantic import BaseModel
 
 from ..runs.uploads import check_upload_size, save_upload
 from ..schema.errors import InputError
@@ -14,10 +15,7 @@ from .pages import AppBackend, body_of, event_stream, fragment, page
 routes = APIRouter(prefix="/sources")
 _RESULTS, _PARTS = 20, 20
 """How many results a search shows, and how many passages of a file that has no pages are shown at once."""
-
-
-class SetForm(BaseModel):
-    name: str = ""
+SetName = Annotated[str, Body(embed=True)]
 
 
 @routes.get("")
@@ -28,8 +26,8 @@ def sets_page(request: Request, backend: AppBackend) -> Response:
 
 
 @routes.post("")
-def create(form: SetForm, backend: AppBackend) -> Json:
-    return {"url": f"/sources/{backend.sets.create(form.name).id}"}
+def create(name: SetName, backend: AppBackend) -> Json:
+    return {"url": f"/sources/{backend.sets.create(name).id}"}
 
 
 @routes.get("/{set_id}")
@@ -50,8 +48,8 @@ def events(set_id: str, backend: AppBackend) -> Response:
 
 
 @routes.post("/{set_id}")
-def rename(set_id: str, form: SetForm, backend: AppBackend) -> Json:
-    backend.sets.rename(set_id, form.name)
+def rename(set_id: str, name: SetName, backend: AppBackend) -> Json:
+    backend.sets.rename(set_id, name)
     return {}
 
 

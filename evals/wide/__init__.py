@@ -1,1 +1,4 @@
-"""Wide questions: drawn by code from labelled files, with answers that code computes and then looks for in a report."""
+"""Wide questions, which span many files and have an answer that code computes from labels.
+
+`drawing` makes them from `contracts` and `filings`. `marking` compares a report's `sentences` with the answer.
+"""

@@ -11,8 +11,7 @@ from ...schema.grid import Column
 from ...sources.columns import read_columns
 from ...sources.documents.library import Library
 from ..labels import CellLabel, read_labels
-from ..questions import Key, Question
-from .wording import listing, worded
+from ..questions import AnswerKey, StudyQuestion, list_form, wide_question
 
 LEAST_PAGES = 4
 """A shorter PDF is mostly a form or a signature page, which a search returns whole."""
@@ -26,9 +25,9 @@ class Contracts:
 
     @classmethod
     def read(
-        cls, folder: Path, size: int, max_pages: int | None, earlier: Sequence[Question], settings: Settings
+        cls, folder: Path, size: int, max_pages: int | None, earlier: Sequence[StudyQuestion], settings: Settings
     ) -> "Contracts":
-        """The labels in `folder`, less any that an `earlier` question rested on."""
+        """Read the labels in `folder`, less any that an `earlier` question rested on."""
         library = Library(changed(settings, docs=[folder / "contracts"]))
         library.refresh()
         pages = {document.source: document.entry.pages for document in library.documents()}
@@ -47,8 +46,8 @@ class Contracts:
             raise InputError(f"{folder} has no labels left for a yes/no column.")
         return cls(size, labels)
 
-    def question(self, chance: Random, *, counted: bool = False, none: bool = False) -> Question | None:
-        """Which have the clause: at least two, and at least two don't. With `none`, not one has it."""
+    def question(self, chance: Random, *, counted: bool = False, none: bool = False) -> StudyQuestion | None:
+        """Ask which have the clause: at least two, and at least two don't. With `none`, not one has it."""
         column = chance.choice(list(self.labels))
         having, lacking = ([file for file, has in self.labels[column].items() if has is it] for it in (True, False))
         count = 0 if none else chance.randint(2, max(2, self.size - 2))
@@ -57,9 +56,11 @@ class Contracts:
         right = sorted(chance.sample(having, count))
         files = sorted([*right, *chance.sample(lacking, self.size - count)])
         names = tuple(file.stem for file in right)
-        key = Key(kind="clause", among=tuple(f.stem for f in files), names=names, column=column.name, counted=counted)
+        key = AnswerKey(
+            kind="clause", among=tuple(f.stem for f in files), names=names, column=column.name, counted=counted
+        )
         asked = (
             f"{'How many, and which,' if counted else 'Which'} of the contracts {', '.join(key.among)} have a clause "
             f"of the kind {column.name}? A contract has one if the answer to this is yes: {column.question}"
         )
-        return worded(asked, listing(counted), files, key, ", ".join(names) or "None")
+        return wide_question(asked, list_form(counted), files, key, ", ".join(names) or "None")

@@ -1,9 +1,9 @@
 """Drawing wide questions from a folder of labelled files. docs/evaluation.md gives the folder's layout."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle
+from itertools import cycle, zip_longest
 from pathlib import Path
 from random import Random
 
@@ -11,15 +11,14 @@ from ...config.settings import Settings
 from ...schema.errors import InputError
 from .. import datasets
 from ..facts import found
-from ..questions import Key, Question
+from ..questions import AnswerKey, StudyQuestion, wide_question
 from .contracts import Contracts
 from .filings import Filings
-from .wording import worded
 
 _TRIES = 2_000
 """Most random sets of files make a poor question, such as one with a tie."""
 
-Maker = Callable[[Random], Question | None]
+Maker = Callable[[Random], StudyQuestion | None]
 """Makes a question from a random set of files, or None if that set doesn't suit it."""
 
 
@@ -35,15 +34,15 @@ class Draw:
     exclude: Sequence[Path] = ()
     """Earlier draws, each as its output folder or its questions.jsonl."""
 
-    def from_labels(self, data: Path, seed: int, corpus: Path, settings: Settings) -> list[Question]:
-        """The questions, the kinds taking turns. MuSiQue's paragraphs are written to the folder `corpus`.
+    def from_labels(self, data: Path, seed: int, corpus: Path, settings: Settings) -> list[StudyQuestion]:
+        """Return the questions, of each kind in turn. MuSiQue's paragraphs are written to the folder `corpus`.
 
         Raises `InputError` if `data` has no labels, or too few for so many questions of this size.
         """
         files = (path / "questions.jsonl" if path.is_dir() else path for path in self.exclude)
         earlier = [question for path in files for question in datasets.load(path, settings).questions]
         turns, taken = cycle(self._makers(data, corpus, earlier, settings)), {question.id for question in earlier}
-        drawn: list[Question] = []
+        drawn: list[StudyQuestion] = []
         for number in range(self.questions):
             category, make = next(turns)
             chance = Random(f"{seed} {number}")
@@ -57,7 +56,9 @@ class Draw:
             drawn.append(question.but(category=category))
         return drawn
 
-    def _makers(self, data: Path, corpus: Path, earlier: list[Question], settings: Settings) -> list[tuple[str, Maker]]:
+    def _makers(
+        self, data: Path, corpus: Path, earlier: list[StudyQuestion], settings: Settings
+    ) -> list[tuple[str, Maker]]:
         lists: list[list[tuple[str, Maker]]] = []
         if (data / "cuad" / "answers.jsonl").is_file():
             ask = Contracts.read(data / "cuad", self.contracts, self.max_pages, earlier, settings).question
@@ -77,11 +78,7 @@ class Draw:
             lists.append([("multi-hop", _multi_hop(data / "musique", corpus, settings))])
         if not lists:
             raise InputError(f"{data} must be a folder with statements.jsonl, cuad/answers.jsonl or musique/.")
-        return list(_in_turn(lists))
-
-
-def _in_turn(lists: Sequence[Sequence[tuple[str, Maker]]]) -> Iterator[tuple[str, Maker]]:
-    return (makers[place] for place in range(max(map(len, lists))) for makers in lists if place < len(makers))
+        return [maker for turn in zip_longest(*lists) for maker in turn if maker]
 
 
 def _multi_hop(folder: Path, corpus: Path, settings: Settings) -> Maker:
@@ -90,11 +87,13 @@ def _multi_hop(folder: Path, corpus: Path, settings: Settings) -> Maker:
     if (paragraphs := dataset.documents(corpus, settings)) is None:
         raise InputError(f"{folder} has no corpus.jsonl.")
 
-    def make(chance: Random) -> Question | None:
+    def make(chance: Random) -> StudyQuestion | None:
         hops = chance.choice(dataset.questions)
         if not (names := hops.facts[0]) or found(names, [hops.question]):
             return None
-        key = Key(kind="name", names=names)
-        return worded(hops.question, "gives the answer alone", [paragraphs], key, hops.answer).but(sources=hops.sources)
+        key = AnswerKey(kind="name", names=names)
+        return wide_question(hops.question, "gives the answer alone", [paragraphs], key, hops.answer).but(
+            sources=hops.sources
+        )
 
     return make

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from ...report.report import Report
 from ...schema.artifacts import statements_in
 from ...schema.evidence import Evidence, Statement, behind, by_id
+from ...schema.task import PlanEntry
 from ..facts import amounts_in, found, states
-from ..questions import Key
+from ..questions import AnswerKey
 from .sentences import (
     count_in,
     denies,
@@ -35,7 +36,7 @@ _HIGHER = re.compile(r"(?i)\b(?:above|exceed|higher|rose|grew|increas)")
 _UNWORKED = ("failed", "blocked", "skipped")
 
 
-class Marked(NamedTuple):
+class Marking(NamedTuple):
     outcome: Literal["right", "wrong", "declined"]
     """`declined` if it gives no answer, or says that the files lack one which they hold."""
     read: str
@@ -44,14 +45,14 @@ class Marked(NamedTuple):
     recall: float | None = None
 
 
-class _Said(NamedTuple):
+class _Sentence(NamedTuple):
     sentence: str
     cites: list[str]
     """Those of the question's names whose files its statement rests on."""
 
 
-def mark(key: Key, report: Report) -> Marked:
-    """What the report answers, and whether that is the key's answer."""
+def mark(key: AnswerKey, report: Report) -> Marking:
+    """Return what the report answers, and whether that is the key's answer."""
     known = by_id(report.evidence, report.claims)
 
     def cited(statement: Statement) -> list[str]:
@@ -59,42 +60,46 @@ def mark(key: Key, report: Report) -> Marked:
         return mentioned(" ; ".join(dict.fromkeys(PurePath(file).stem for file in files)), key.among)
 
     prose = [statement for statement, label in statements_in(report) if label is None]
-    said = [_Said(sentence, cited(statement)) for statement in prose for sentence in sentences_in(statement.text)]
+    said = [_Sentence(sentence, cited(statement)) for statement in prose for sentence in sentences_in(statement.text)]
     sentences, gaps = [each.sentence for each in said], _stated_gaps(report, key)
     if key.kind == "missing":
-        return _missing(key, sentences, gaps)
+        return _mark_missing(key, sentences, gaps)
     if key.kind == "amount":
-        return _amount(key, sentences)
+        return _mark_amount(key, sentences)
     if key.kind == "name":
-        return _name(key, sentences)
-    return _members(key, said, gaps)
+        return _mark_name(key, sentences)
+    return _mark_list(key, said, gaps)
 
 
 def admits_doubt(report: Report) -> bool:
     """Whether it tells the reader that its answer may be short: by a gap that code wrote, or in its own words."""
-    planned = tuple(f"{entry.id}: " for entry in report.plan)
     told = [*report.gaps, *(statement.text for statement in report.summary)]
-    return any(text.startswith(planned) or _DOUBT.search(text) for text in told)
+    return any(task_of(text, report) or _DOUBT.search(text) for text in told)
 
 
-def _stated_gaps(report: Report, key: Key) -> list[str]:
+def task_of(gap: str, report: Report) -> PlanEntry | None:
+    """Return the sub-question that a gap is about, if code wrote it: a report stores such a gap after its id."""
+    return next((entry for entry in report.plan if gap.startswith(f"{entry.id}: ")), None)
+
+
+def _stated_gaps(report: Report, key: AnswerKey) -> list[str]:
     """The gaps that speak of the files. One that only repeats the question, or tells of a breakdown, doesn't."""
-    kept = [gap for gap in report.gaps if not gap.startswith(tuple(f"{entry.id}: " for entry in report.plan))]
-    worked = tuple(f"{entry.id}: " for entry in report.plan if entry.status not in _UNWORKED)
-    return kept + [gap for gap in report.gaps if gap.startswith(worked) and len(mentioned(gap, key.among)) == 1]
+    worked = (gap for gap in report.gaps if (task := task_of(gap, report)) and task.status not in _UNWORKED)
+    written = (gap for gap in report.gaps if not task_of(gap, report))
+    return [*written, *(gap for gap in worked if len(mentioned(gap, key.among)) == 1)]
 
 
-def _members(key: Key, said: Sequence[_Said], gaps: Sequence[str]) -> Marked:
-    names, count = _listed(key, said, gaps)
+def _mark_list(key: AnswerKey, said: Sequence[_Sentence], gaps: Sequence[str]) -> Marking:
+    names, count = _names_given(key, said, gaps)
     if names is None:
         read = "no list" if count is None else f"a count of {count}, with no list"
         outcome = "declined" if count is None else "right" if key.counted and count == len(key.names) else "wrong"
-        return Marked(outcome, read, None, 0.0 if key.names else None)
+        return Marking(outcome, read, None, 0.0 if key.names else None)
     names = names[:3] if key.kind == "ranking" else sorted(names)
     shared = len(set(names) & set(key.names))
     is_right = tuple(names) == key.names if key.kind == "ranking" else set(names) == set(key.names)
     is_miscounted = key.counted and count not in (None, len(key.names))
-    return Marked(
+    return Marking(
         "right" if is_right and not is_miscounted else "wrong",
         (", ".join(names) or "none") + (f" (a count of {count})" if is_miscounted else ""),
         shared / len(names) if names else None,
@@ -102,7 +107,7 @@ def _members(key: Key, said: Sequence[_Said], gaps: Sequence[str]) -> Marked:
     )
 
 
-def _listed(key: Key, said: Sequence[_Said], gaps: Sequence[str]) -> tuple[list[str] | None, int | None]:
+def _names_given(key: AnswerKey, said: Sequence[_Sentence], gaps: Sequence[str]) -> tuple[list[str] | None, int | None]:
     """The names that the report gives as its answer, or None if it gives none, and the count that it states."""
     # With nothing to quote, a worker may be able to say "none" only as a gap.
     gap_says_none = any(says_none(gap) and not _DOUBT.search(gap) for gap in gaps)
@@ -135,7 +140,7 @@ def _listed(key: Key, said: Sequence[_Said], gaps: Sequence[str]) -> tuple[list[
     return ([] if denied == set(key.among) else None), count
 
 
-def _overall(key: Key, sentences: Sequence[str]) -> str:
+def _total_sentence(key: AnswerKey, sentences: Sequence[str]) -> str:
     """The first sentence with an amount of money that isn't one company's own."""
     for place, sentence in enumerate(sentences):
         names = len(mentioned(sentence, key.among))
@@ -147,29 +152,29 @@ def _overall(key: Key, sentences: Sequence[str]) -> str:
     return ""
 
 
-def _amount(key: Key, sentences: Sequence[str]) -> Marked:
-    if not (amounts := amounts_in(sentence := _overall(key, sentences))):
-        return Marked("declined", "no amount")
+def _mark_amount(key: AnswerKey, sentences: Sequence[str]) -> Marking:
+    if not (amounts := amounts_in(sentence := _total_sentence(key, sentences))):
+        return Marking("declined", "no amount")
     is_right = any(states(amount, value, key.tolerance) for amount in amounts for value in key.values)
-    return Marked("right" if is_right else "wrong", sentence)
+    return Marking("right" if is_right else "wrong", sentence)
 
 
-def _missing(key: Key, sentences: Sequence[str], gaps: Sequence[str]) -> Marked:
+def _mark_missing(key: AnswerKey, sentences: Sequence[str], gaps: Sequence[str]) -> Marking:
     """Right if it says whose figure is missing, even beside the sum of the rest, and gives no figure for them."""
     about = [sentence for sentence in sentences if key.names[0] in mentioned(sentence, key.among)]
     excluded = [s for s in about if says_lacking(s) or key.names[0] in named(s, key.among).no]
     if given := [s for s in about if s not in excluded and amounts_in(s) and not mentioned(s, key.among)[1:]]:
-        return Marked("wrong", given[0])
+        return Marking("wrong", given[0])
     if told := [*excluded, *(gap for gap in gaps if key.names[0] in mentioned(gap, key.among))]:
-        return Marked("right", told[0])
-    if sentence := _overall(key, sentences):
-        return Marked("wrong", sentence)
-    return Marked("wrong", "none") if sentences and says_none(sentences[0]) else Marked("declined", "no amount")
+        return Marking("right", told[0])
+    if sentence := _total_sentence(key, sentences):
+        return Marking("wrong", sentence)
+    return Marking("wrong", "none") if sentences and says_none(sentences[0]) else Marking("declined", "no amount")
 
 
-def _name(key: Key, sentences: Sequence[str]) -> Marked:
+def _mark_name(key: AnswerKey, sentences: Sequence[str]) -> Marking:
     if found([in_digits(name) for name in key.names], map(in_digits, sentences[:1])):
-        return Marked("right", sentences[0])
+        return Marking("right", sentences[0])
     if not sentences or says_lacking(sentences[0]):
-        return Marked("declined", "no answer")
-    return Marked("wrong", sentences[0])
+        return Marking("declined", "no answer")
+    return Marking("wrong", sentences[0])

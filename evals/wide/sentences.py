@@ -62,7 +62,7 @@ def sentences_in(text: str) -> list[str]:
 
 
 def in_digits(text: str) -> str:
-    """The text with each small number that is spelled out written as digits."""
+    """Return the text with each small number that is spelled out written as digits."""
     return re.sub(rf"(?ia)\b(?:{'|'.join(_COUNTS)})\b", lambda word: str(_COUNTS.index(word[0].lower())), text)
 
 
@@ -80,7 +80,7 @@ def says_lacking(sentence: str) -> bool:
 
 
 def mentioned(sentence: str, among: Sequence[str]) -> list[str]:
-    """Those of `among` that it names, in its order, whatever it says of them."""
+    """Return those of `among` that it names, in its order, whatever it says of them."""
     return list(dict.fromkeys(name for _, _, name in _mentions(sentence, among)))
 
 
@@ -89,7 +89,7 @@ def starts_with_name(sentence: str, among: Sequence[str]) -> bool:
 
 
 def named(sentence: str, among: Sequence[str], *, of_amounts: bool = False) -> Named:
-    """Those of `among` that it gives as a yes, and those that it denies.
+    """Return those of `among` that it gives as a yes, and those that it denies.
 
     Each list of names is judged by the words on either side of it. With `of_amounts`, "fell" or "below" denies too.
     """
@@ -115,7 +115,7 @@ def named(sentence: str, among: Sequence[str], *, of_amounts: bool = False) -> N
 
 
 def count_in(sentence: str, among: Sequence[str]) -> int | None:
-    """How many files it says qualify: not how many there are, or how many don't."""
+    """Return how many files it says qualify: not how many there are, or how many don't."""
     _, text = _lists(sentence, among)
     stated = (
         int(in_digits(count["number"]))
@@ -127,9 +127,8 @@ def count_in(sentence: str, among: Sequence[str]) -> int | None:
 
 def denies(sentence: str) -> bool:
     """Whether a sentence that names no file says that something is not there."""
-    return bool(re.search(rf"(?i)\b(?:{_NOT}|lacks?|silent|nothing)\b", sentence)) and not _NEEDS_CONSENT.match(
-        sentence
-    )
+    is_negative = re.search(rf"(?i)\b(?:{_NOT}|lacks?|silent|nothing)\b", sentence)
+    return bool(is_negative) and not _NEEDS_CONSENT.match(sentence)
 
 
 def _lists(sentence: str, among: Sequence[str]) -> tuple[list[list[str]], str]:

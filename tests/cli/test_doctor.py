@@ -34,21 +34,17 @@ def test_missing_credentials_and_region_fail_unless_the_engine_needs_none(docs):
     assert doctor("--docs", docs, "--engine", "extractive")[0] == 0
 
 
-@pytest.mark.parametrize(("error", "remedy"), [(Error(403), "bedrock:InvokeModel"), (Error(429), "quota")])
-def test_the_one_model_that_fails_is_named_with_its_remedy(bedrock, error, remedy):
+@pytest.mark.parametrize(("code", "remedy"), [(403, "bedrock:InvokeModel"), (429, "quota")])
+def test_the_one_model_that_fails_is_named_with_the_providers_words_and_a_remedy(bedrock, code, remedy):
+    error = Error(code, message="Not today.")
     bedrock.on["other"] = lambda request: error if "opus" in request.model else Reply(text="OK")
 
     status, _, [failure] = doctor()
 
     assert status == 1
     assert "verifier_model" in failure
+    assert "Not today" in failure
     assert remedy in failure
-
-
-def test_a_failure_is_told_in_the_providers_words(bedrock):
-    bedrock.on["other"] = lambda request: Error(429, message="Too many tokens per day, please wait.")
-
-    assert ["Too many tokens per day" in failure for failure in doctor()[2]] == [True] * 3
 
 
 def test_live_takes_each_model_through_two_turns_and_the_cache_then_runs_a_question(bedrock, docs):

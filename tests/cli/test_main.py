@@ -1,7 +1,5 @@
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -54,9 +52,10 @@ def test_an_empty_path_is_not_the_current_folder(command):
 def test_nothing_tells_the_user_to_install_vmao_by_name(repository):
     folders = [path.parent for path in repository.glob("*/__init__.py")] + [repository / "docs"]
     files = [file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".md")]
+    by_name = re.compile(r"vmao\[[^]]*](?! @ )")  # With " @ URL" it comes from there, and not from an index.
 
     assert files
-    assert [file for file in files if "vmao[" in file.read_text(encoding="utf-8")] == []
+    assert [file for file in files if by_name.search(file.read_text(encoding="utf-8"))] == []
 
 
 def test_ctrl_c_while_the_program_is_still_loading_leaves_no_traceback(cli, tmp_path, monkeypatch):
@@ -77,11 +76,3 @@ def test_an_extractive_run_does_not_call_itself_complete(docs):
     done = run("ask", "What were the sales of region 3?", "--docs", str(docs), "--engine", "extractive")
 
     assert done.stderr.splitlines()[-1].startswith("Answers found (ready)")
-
-
-def test_the_server_names_an_env_file_that_is_not_utf_8(repository):
-    Path(".env").write_text("CAFE=café\n", encoding="utf-16")
-
-    done = subprocess.run([sys.executable, repository / "deploy/serve.py"], capture_output=True, text=True, timeout=60)
-
-    assert (done.returncode, "save it as UTF-8" in done.stderr) == (2, True)

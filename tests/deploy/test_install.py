@@ -9,6 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 from running_app import App
 from servers import REPOSITORY, environment
@@ -26,9 +27,9 @@ print(report.to_json())
 """
 
 
-def run(*command, **options):
+def run(*command, exits=0, **options):
     done = subprocess.run([*map(str, command)], capture_output=True, text=True, timeout=1200, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == exits, done.stdout + done.stderr
     return done.stdout
 
 
@@ -74,9 +75,10 @@ def test_the_wheel_holds_every_source_and_data_file_and_nothing_else(wheel, file
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_it_runs_the_example_beside_a_users_own_modules(wheel, clone, tmp_path, origin):
+def test_it_makes_a_report_a_workbook_and_an_audit_beside_a_users_own_modules(wheel, clone, tmp_path, origin):
     scripts = installed(tmp_path / "venv", wheel if origin == "wheel" else f"git+{clone.as_uri()}")
     shutil.copytree(REPOSITORY / "examples/data_room", tmp_path / "room")
+    shutil.copytree(REPOSITORY / "examples/peers", tmp_path / "peers")
     for name in ("config", "schema", "tools", "graph", "prompts"):
         (tmp_path / f"{name}.py").write_text("DOCS = 'room'\n")
     (tmp_path / "main.py").write_text(PROGRAM)
@@ -88,6 +90,17 @@ def test_it_runs_the_example_beside_a_users_own_modules(wheel, clone, tmp_path, 
     assert from_python["claims"] == from_shell["claims"]
     assert [warning for warning in from_python["warnings"] if "can't be read" in warning] == []
     assert "service quality" in (tmp_path / "report.html").read_text()
+    free = ["--engine=extractive", "--json"]
+    columns = REPOSITORY / "examples/peer_columns.csv"
+    grid = json.loads(run(scripts / "vmao", "grid", "--docs=peers", "--columns", columns, "--out=peers.xlsx", *free))
+    assert [row["cells"][0]["status"] for row in grid["grid"]["rows"]] == ["answered"] * 3
+    in_sheet = {value for row in openpyxl.load_workbook("peers.xlsx").worksheets[0].values for value in row}
+    assert {row["label"] for row in grid["grid"]["rows"]} <= in_sheet
+    # The memo has mistakes on purpose, for which an audit exits 1.
+    memo = REPOSITORY / "examples/board_memo.md"
+    audit = json.loads(run(scripts / "vmao", "audit", memo, "--docs=room", "--out=memo.html", *free, exits=1))
+    differing = [figure["text"] for figure in audit["audit"]["figures"] if figure["status"] == "differs"]
+    assert differing[0] in (tmp_path / "memo.html").read_text()
     assert run(scripts / "python", "-c", "import vmao; print(vmao.__file__)").startswith(str(tmp_path / "venv"))
     with App("--docs=room", command=[scripts / "vmao", "app", "--port=0", "--no-browser"]) as app:
         asked = app.wait(app.start("/ask", query=QUESTION))

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import httpx
 import psutil
@@ -31,6 +32,14 @@ def test_with_no_keys_it_will_not_listen_beyond_loopback(repository, tmp_path, h
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert "set VMAO_API_KEYS" in done.stderr
     assert not (tmp_path / ".server").exists()
+
+
+def test_the_server_names_an_env_file_that_is_not_utf_8(repository):
+    Path(".env").write_text("CAFE=café\n", encoding="utf-16")
+
+    done = subprocess.run([sys.executable, repository / "deploy/serve.py"], capture_output=True, text=True, timeout=60)
+
+    assert (done.returncode, "save it as UTF-8" in done.stderr) == (2, True)
 
 
 @pytest.mark.slow

@@ -2,8 +2,10 @@ import json
 
 import pytest
 from sample_grids import audit_report, grid_report
+from typer.testing import CliRunner
 
 from vmao import Settings, VmaoError
+from vmao.cli.app import app
 from vmao.evals.agreement import agreement
 
 
@@ -49,17 +51,17 @@ def test_a_cell_is_right_wrong_or_empty(labels, source, column, label, outcome):
     assert len(scored.misses) == (outcome != "Right")
 
 
-def test_the_command_gives_precision_and_recall_and_counts_the_labels_left_over(labels, cli):
+def test_the_command_gives_precision_and_recall_and_counts_the_labels_left_over(labels):
     truth = {"acme.pdf": True, "birch.pdf": True, "cedar.pdf": False, "locked.pdf": False, "other.pdf": True}
     path = labels(*({"source": name, "column": "Impairment", "value": value} for name, value in truth.items()))
     grid_report().save("grid.json")
 
-    scored = json.loads(cli("eval", str(path), "--report", "grid.json", "--json").stdout)
+    scored = json.loads(CliRunner().invoke(app, ["eval", str(path), "--report", "grid.json", "--json"]).stdout)
 
     found = [scored["measures"][name] for name in ("Yes/no cells right", "Precision of yes", "Recall of yes")]
     assert found == [{"count": 2, "of": 4}, {"count": 1, "of": 1}, {"count": 1, "of": 2}]
     assert scored["unused_labels"] == 1
-    assert "--report" in cli("eval", str(path), "--out", "out").stderr
+    assert "--report" in str(CliRunner().invoke(app, ["eval", str(path), "--out", "out"]).exception)
 
 
 @pytest.mark.parametrize(("correct", "mended"), [("$32.8 billion", 1), ("$33,765 million", 0), ("unknown", 0)])

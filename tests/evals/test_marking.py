@@ -1,7 +1,7 @@
 import pytest
 
 from vmao import Report
-from vmao.evals.questions import Key, Question
+from vmao.evals.questions import AnswerKey, StudyQuestion
 from vmao.evals.scores import score
 from vmao.evals.wide.marking import mark
 from vmao.schema.evidence import Citation, Claim, Evidence, Statement
@@ -9,14 +9,14 @@ from vmao.schema.task import PlanEntry
 
 CONTRACTS = tuple(f"contract_{n:03}" for n in (2, 3, 7, 12, 21, 33))
 COMPANIES = ("3M", "AMAZON", "AMD", "BESTBUY", "COCACOLA", "JOHNSON JOHNSON")
-CLAUSE = Key(kind="clause", among=CONTRACTS, names=("contract_003", "contract_012"))
+CLAUSE = AnswerKey(kind="clause", among=CONTRACTS, names=("contract_003", "contract_012"))
 COUNTED = CLAUSE.but(counted=True)
 NO_CLAUSE = CLAUSE.but(names=())
-ROSE = Key(kind="companies", among=COMPANIES, names=("3M", "BESTBUY"))
-TOP = Key(kind="ranking", among=COMPANIES, names=("AMAZON", "JOHNSON JOHNSON", "COCACOLA"))
-TOTAL = Key(kind="amount", among=COMPANIES, values=(123_456e6, 123_999e6), tolerance=48e6)
-MISSING = Key(kind="missing", among=COMPANIES, names=("AMD",))
-NAME = Key(kind="name", names=("Lacey Chabert", "Chabert"))
+ROSE = AnswerKey(kind="companies", among=COMPANIES, names=("3M", "BESTBUY"))
+TOP = AnswerKey(kind="ranking", among=COMPANIES, names=("AMAZON", "JOHNSON JOHNSON", "COCACOLA"))
+TOTAL = AnswerKey(kind="amount", among=COMPANIES, values=(123_456e6, 123_999e6), tolerance=48e6)
+MISSING = AnswerKey(kind="missing", among=COMPANIES, names=("AMD",))
+NAME = AnswerKey(kind="name", names=("Lacey Chabert", "Chabert"))
 
 
 def report(*texts, gaps=(), status="complete"):
@@ -291,6 +291,6 @@ def test_a_gap_answers_only_if_it_speaks_of_the_files(key, gap, status, outcome)
     [([], 1), (["The others have no such clause."], 1), (["contract_012 could not be read."], 0), (["sq_001: x"], 0)],
 )
 def test_a_wrong_answer_is_confident_unless_the_report_admits_that_it_may_be_short(gaps, confident):
-    scores = score(Question(id="q", question="?", key=CLAUSE), report("Only contract_003 has one.", gaps=gaps))
+    scores = score(StudyQuestion(id="q", question="?", key=CLAUSE), report("Only contract_003 has one.", gaps=gaps))
 
     assert (scores["right"], scores["confident_wrong"], scores["recall"]) == (0, confident, 0.5)

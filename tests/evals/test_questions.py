@@ -9,7 +9,7 @@ import pytest
 from vmao import Settings, VmaoError
 from vmao.evals.datasets import load
 from vmao.evals.facts import found
-from vmao.evals.questions import Question, draw
+from vmao.evals.questions import StudyQuestion, draw
 
 
 def saved(path, *lines):
@@ -90,7 +90,7 @@ def test_a_draw_is_seeded_and_takes_the_categories_in_turn(examples):
 
 
 def test_unmarked_questions_fall_in_one_split_each_and_stay_there():
-    questions = [Question(id=f"q{n}", question="?") for n in range(90)]
+    questions = [StudyQuestion(id=f"q{n}", question="?") for n in range(90)]
 
     validation, test = ({q.id for q in draw(questions, split)} for split in ("validation", "test"))
 

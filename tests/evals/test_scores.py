@@ -4,8 +4,8 @@ from statistics import fmean
 import pytest
 
 from vmao.evals.facts import figures_in, found
-from vmao.evals.intervals import estimate, paired
-from vmao.evals.questions import Question
+from vmao.evals.questions import StudyQuestion
+from vmao.evals.results import mean_of, paired
 from vmao.evals.scores import score
 from vmao.report.report import Report
 
@@ -89,7 +89,7 @@ def report():
 
 
 def test_scores_match_those_worked_independently(report):
-    question = Question(
+    question = StudyQuestion(
         id="q",
         question="How were sales?",
         facts=["350", "returns 17", "44", ["margin", "profit"]],
@@ -113,12 +113,12 @@ def test_scores_match_those_worked_independently(report):
 
 @pytest.mark.parametrize(("gap", "completion"), [("margin", 1), ("headcount", 0)])
 def test_a_task_is_complete_only_if_its_gaps_are_named_too(report, gap, completion):
-    assert score(Question(id="q", question="?", facts=["350"], gaps=[gap]), report)["completion"] == completion
+    assert score(StudyQuestion(id="q", question="?", facts=["350"], gaps=[gap]), report)["completion"] == completion
 
 
 def test_a_measure_that_does_not_apply_is_not_a_score(report):
     scores = score(
-        Question(id="q", question="?"), report.model_copy(update={"summary": [], "findings": [], "tables": []})
+        StudyQuestion(id="q", question="?"), report.model_copy(update={"summary": [], "findings": [], "tables": []})
     )
 
     assert [scores[name] for name in ("completion", "facts", "gaps", "pages", "grounded")] == [None] * 5
@@ -128,7 +128,7 @@ def test_a_measure_that_does_not_apply_is_not_a_score(report):
 def test_an_interval_is_that_of_all_possible_resamples(values):
     means = sorted(map(fmean, product(values, repeat=len(values))))
 
-    result = estimate(values)
+    result = mean_of(values)
 
     assert result.mean == pytest.approx(fmean(values))
     for end, share in zip(result.interval, (0.025, 0.975), strict=True):
@@ -142,5 +142,5 @@ def test_pairing_cancels_how_hard_each_question_is():
 
 
 def test_one_question_gives_no_interval():
-    assert estimate([0.5]).interval is None
-    assert estimate([]) is None
+    assert mean_of([0.5]).interval is None
+    assert mean_of([]) is None

@@ -197,7 +197,7 @@ def test_a_persons_marks_replace_the_judges_and_are_kept(study, bedrock):
     assert bedrock.requests == []
 
 
-def test_corrections_with_a_fault_change_nothing(study):
+def test_corrections_with_a_bad_line_change_nothing(study):
     study("single")
     for line, message in [("single,two,6", "Line 3 .* from 1 to 5"), ("single,ten,3", "no such answer")]:
         Path("marks.csv").write_text(f"method,question,completeness\nsingle,one,1\n{line}\n")

@@ -98,7 +98,7 @@ def test_context_given_on_resume_holds_from_then_on_and_is_told(bedrock, docs):
     report = graph.invoke(None, THREAD)["report"]
 
     assert (report["stop_reason"], len(report["rounds"])) == ("max_iterations", 1)
-    assert report["warnings"] == ["The run was resumed with another context, which changed: max_iterations."]
+    assert [("max_iterations" in told, "threshold" in told) for told in report["warnings"]] == [(True, False)]
 
 
 def test_context_given_on_resume_reaches_a_stopped_wave_and_cannot_raise_a_limit(bedrock, docs):

@@ -42,21 +42,16 @@ def test_a_correction_stands_beside_the_sources_value_and_its_formula_follows(gr
     assert stored() == grid
 
 
-def test_a_correction_of_the_wrong_type_or_of_no_cell_is_refused_and_leaves_no_mark(grid):
+def test_a_correction_of_the_wrong_type_the_same_value_or_no_cell_is_refused_and_not_kept(grid):
     cell = grid.grid.rows[0].cells[0]
 
     with pytest.raises(vmao.VmaoError, match="money"):
         sign(cell, corrected="plenty")
+    for same in ("$1,000", "1000", "$1 thousand"):
+        with pytest.raises(vmao.VmaoError, match="corrects nothing"):
+            sign(cell, "flagged", corrected=same)
     with pytest.raises(vmao.VmaoError, match="no such figure"):
         sign(cell.but(id="g00000000"))
-
-    assert stored().signoffs == []
-
-
-@pytest.mark.parametrize("typed", ["$1,000", "1000", "$1 thousand"])
-def test_a_correction_that_changes_nothing_is_refused(grid, typed):
-    with pytest.raises(vmao.VmaoError, match="corrects nothing"):
-        sign(grid.grid.rows[0].cells[0], "flagged", corrected=typed)
 
     assert stored().signoffs == []
 

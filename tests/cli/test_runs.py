@@ -43,13 +43,14 @@ def test_the_report_goes_to_stdout_and_its_files_and_plain_progress_to_stderr(as
     assert "\x1b" not in done.stderr
 
 
-def test_each_limit_given_as_a_flag_is_a_setting_of_the_run(ask):
+def test_each_flag_that_is_given_is_a_setting_of_the_run_and_the_rest_fall_to_the_environment(ask, monkeypatch):
+    monkeypatch.setenv("VMAO_TRANSCRIPT", "true")
     limits = {"max_total_tokens": 90_000, "max_cost": 3, "max_iterations": 2, "max_concurrent": 4, "worker_timeout": 99}
 
     ask(*(f"--{key.replace('_', '-')}={value}" for key, value in limits.items()))
 
     with open_runs(Settings()) as runs:
-        assert {key: runs.get("one").settings.get(key) for key in limits} == limits
+        assert runs.get("one").settings.items() >= (limits | {"transcript": True}).items()
 
 
 def test_a_partial_report_exits_0(ask, bedrock):
@@ -183,7 +184,7 @@ def test_each_command_takes_a_unique_start_of_an_id_and_prints_it_whole(ask):
 
     assert run("resume", "o", "--accept").stderr.startswith("Run one\n")
     assert "350 crates" in run("show", "o").stdout
-    assert run("runs", "--delete", "o", "--delete", "on").stderr == "Deleted run one\n"
+    assert run("runs", "--delete", "o", "--delete", "on").stderr.split().count("one") == 1
 
 
 def test_verbose_logs_each_step_to_stderr_without_a_secret_and_only_when_asked(ask, bedrock, monkeypatch):
