@@ -72,7 +72,7 @@ class Workspace:
         repeated = [id_ for id_ in fresh if id_ in in_view]
         page, rest = first_page([item for id_, item in fresh.items() if id_ not in in_view], size)
         # A question's worker mostly needs the best hit, and only a look at the others.
-        query = str(arguments.get("query")) if name == "search_documents" and not self.job.task.row else ""
+        query = "" if self.job.task.row else result.ranked_for
         excerpts = [best_excerpt(item, query) if query and place else None for place, item in enumerate(page)]
         lines = [self.show(item, text) for item, text in zip(page, excerpts, strict=True)]
         if any(excerpts):
@@ -141,7 +141,7 @@ class Workspace:
         for note in notes:
             if note.claim:
                 id_, kind = note.claim
-                self.shown.setdefault(id_, Claim(id=id_, text=note.text, kind=kind))
+                self.shown.setdefault(id_, Claim(id=id_, text=note.text, kind=kind, tally=note.tally))
                 lines.append(f'<claim id="{id_}">{escape(note.text)}</claim>')
             else:
                 lines.append(f'<note kind="{note.kind}">{escape(note.text)}</note>')

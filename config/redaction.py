@@ -22,7 +22,7 @@ _LONGEST_QUOTE = 500
 
 
 def redactor(*holders: object) -> Callable[[str], str]:
-    """Return a function that hides the environment's secrets, each `SecretStr` in `holders`, and what looks like a key."""
+    """Return a function that hides secrets: the environment's, each `SecretStr` in `holders`, and any likely key."""
     known = {value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)} | set(_secrets(holders))
     values = sorted((value.strip() for value in known if len(value.strip()) >= _SHORTEST), key=len, reverse=True)
     pattern = re.compile("|".join([*map(re.escape, values), *_SHAPES]))

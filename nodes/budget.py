@@ -72,7 +72,7 @@ class Budget:
         return not least.tokens or self.for_work.covers(least) > 0
 
     def shortfall(self, needed: Allowance) -> str:
-        """Return the end of a sentence that says what is `needed` and which flag allows it, or "" if there is enough."""
+        """Return the end of a sentence on what is `needed` and which flag allows it. Empty if there is enough."""
         left = self.for_work
         flags = [f"--max-total-tokens {ceil(needed.tokens / 1000) * 1000}"] if needed.tokens > left.tokens else []
         if left.usd is not None and needed.usd and needed.usd > left.usd:

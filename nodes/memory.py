@@ -45,7 +45,7 @@ class Memory:
 
 
 def _accepted(claim: Claim) -> Note:
-    return Note(kind="accepted", text=claim.text, claim=(claim.id, claim.kind))
+    return Note(kind="accepted", text=claim.text, claim=(claim.id, claim.kind), tally=claim.tally)
 
 
 def _notes(task: Task) -> Iterator[Note]:

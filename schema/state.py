@@ -46,7 +46,7 @@ def _merge_messages(old: list[Any], writes: Sequence[Any]) -> list[Any]:
 
 
 class _CachedJson(dict[str, Any]):
-    """A record's JSON in a channel, with the record once validated, so that a large plan isn't validated at each step."""
+    """A record's JSON in a channel. It keeps the validated record, so a large plan isn't validated at each step."""
 
     record: Record | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from .artifacts import Artifacts
-from .evidence import Claim, ClaimKind, Rejection
+from .evidence import Claim, ClaimKind, Rejection, Tally
 from .record import Record
 from .rows import RowTask
 from .submissions import SubQuestion, Verdict
@@ -135,6 +135,8 @@ class Note(Record):
     text: str
     claim: tuple[str, ClaimKind] | None = None
     """The id and kind by which an accepted claim can be cited."""
+    tally: Tally | None = None
+    """That claim's, if it counts files."""
 
 
 class Job(Record):

@@ -12,7 +12,7 @@ from ...grounding.parse.periods import years_in
 from ...grounding.parse.terms import glossary
 from ...schema.artifacts import Section
 from ...schema.errors import SettingsError, ToolError
-from ...schema.evidence import Citation, Claim, Evidence, Statement
+from ...schema.evidence import Claim, Evidence, Statement, by_id
 from ...schema.rows import RowTask
 from ...schema.state import State
 from ...schema.submissions import MOST_FINDINGS, Answer, Draft, DraftClaim, Plan, Replan, SubQuestion, Verdict, Verdicts
@@ -158,9 +158,8 @@ def _looked_up(question: Question, workspace: Workspace) -> list[DraftClaim]:
     claims: list[DraftClaim] = []
     for measure in (whole, *each[:8]):
         result = workspace.run("look_up", {"measure": measure})
-        workspace.shown |= (rows := {row.id: row for row in result.evidence})
-        for id_, _, text in (line.partition(": ") for line in result.note.splitlines() if rows):
-            claims.append(DraftClaim(text=text, citations=(Citation(id=id_, quote=rows[id_].text),)))
+        workspace.shown |= by_id(result.evidence)
+        claims += result.statements
         if claims and measure is whole:
             break
     return claims

@@ -1,6 +1,6 @@
 """A grid: code plans a row for each file, workers fill the cells that lookup can't, and code assembles them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from ...agents.meter import Meter
@@ -9,10 +9,9 @@ from ...grounding.claims import with_quoted_cells
 from ...report.report import Report
 from ...schema.errors import InputError
 from ...schema.events import Filled
-from ...schema.evidence import Citable, Claim, Evidence, behind, by_id
-from ...schema.grid import Change, Column, Grid, GridCell, Row
+from ...schema.evidence import Claim, Evidence, behind
 from ...schema.record import Json
-from ...schema.rows import EarlierCell, RowTask
+from ...schema.rows import RowTask
 from ...schema.state import State, Turn, Update
 from ...schema.task import Job, Task
 from ...schema.usage import FREE
@@ -22,6 +21,7 @@ from ...sources.documents.rows import rows_of
 from .. import rows
 from ..budget import estimated_cost
 from ..caveats import definitions
+from ..refresh import EarlierGrid, changes_in, lacks_review
 from ..run import Run
 from ..stopping import rows_stop_reason
 from .kind import Kind
@@ -53,7 +53,7 @@ def plan(state: State, run: Run) -> Update:
     names = [name for name in asked.rows or () if name not in labels]
     found = [*files, *(rows_of(run.toolbox.library, names) if names else ())]
     rows.require_rows_within_limit(len(found), run)
-    earlier = _EarlierGrid(last, asked.columns, run) if last and last.kind == "grid" else None
+    earlier = EarlierGrid(last, asked.columns, run) if last and last.kind == "grid" else None
     tasks: dict[str, Task] = {}
     kept: dict[str, Evidence] = {}
     for number, row in enumerate(found, 1):
@@ -78,79 +78,14 @@ def plan(state: State, run: Run) -> Update:
     return {"turn": state.turn.but(dropped=dropped), "tasks": tasks, "evidence": kept, "reused": []}
 
 
-class _EarlierGrid:
-    """The grid that a new one starts from."""
-
-    def __init__(self, report: Report, columns: Sequence[Column], run: Run) -> None:
-        self._grid = report.grid or Grid(columns=())
-        self._rows = {row.label: row for row in self._grid.rows}
-        self._known = by_id(report.evidence, report.claims)
-        self._by_model = run.has_model
-        self._was_by_model = report.engine != "extractive"
-        was = {column.name: column for column in self._grid.columns}
-
-        def is_same(column: Column) -> bool:
-            then, now = (terms_in(t, column.name, column.question) for t in (self._grid.terms, run.settings.terms))
-            return was.get(column.name) == column and then == now
-
-        self._same = {column.name for column in columns if not column.formula and is_same(column)}
-
-    def carry_over(self, row: RowTask) -> tuple[RowTask, list[Evidence | Claim]]:
-        """Return the row with its earlier cells that still hold, and the claims and evidence that those cite."""
-        last = self._rows.get(row.label) or Row(label=row.label)
-        is_unchanged = (last.sources, last.hashes) == (
-            tuple(f.source for f in row.files),
-            tuple(f.hash for f in row.files),
-        )
-        cells = {cell.column: _as_filled(cell) for cell in last.cells if is_unchanged and self._still_holds(cell, row)}
-        before = {
-            c.column: EarlierCell(value=c.value, text=c.text, sources=_sources(c, self._known)) for c in last.cells
-        }
-        records = behind((id_ for cell in cells.values() for id_ in cell.claims), self._known)
-        # A cell that a model filled and the verifier never saw needs only its review.
-        waiting = [name for name, cell in cells.items() if self._by_model and _lacks_review(cell)]
-        again = {id_ for name in waiting for id_ in cells[name].claims}
-        records = [record.but(reviewed=False) if record.id in again else record for record in records]
-        return row.but(cells=cells, before=before, unreviewed=waiting), records
-
-    def dropped(self, labels: set[str]) -> Iterator[Change]:
-        """Yield a change for each value of an earlier row that isn't among `labels`."""
-        for row in (row for row in self._grid.rows if row.label not in labels):
-            for cell in (cell for cell in row.cells if cell.value is not None):
-                was = {"before_text": cell.text, "before_sources": _sources(cell, self._known)}
-                yield Change(row=row.label, column=cell.column, before=cell.value, after=None).but(**was)
-
-    def _still_holds(self, cell: GridCell, row: RowTask) -> bool:
-        if cell.column not in self._same or cell.status == "failed":
-            return False
-        if cell.is_looked_up:  # It costs nothing to look again, and a new filing may have recast it.
-            return not row.later
-        # A cell that was filled with no model is filled again when there is one.
-        return self._was_by_model or cell.reviewed or cell.coverage == "whole" or not self._by_model
-
-
-def _lacks_review(cell: GridCell) -> bool:
-    return cell.status == "answered" and not (cell.reviewed or cell.is_looked_up)
-
-
-def _as_filled(cell: GridCell) -> GridCell:
-    """Return the cell without the flags from its column, its id and any person's correction."""
-    return cell.but(flags=cell.flags[: len(cell.flags) - cell.column_flags], column_flags=0, id="", correction=None)
-
-
-def _sources(cell: GridCell, known: Citable) -> tuple[str, ...]:
-    cited = (item for item in behind(cell.claims, known) if isinstance(item, Evidence) and item.kind == "passage")
-    return tuple(dict.fromkeys(", ".join(filter(None, (item.source, item.locator))) for item in cited))
-
-
 def assemble(state: State, run: Run, meter: Meter) -> Json:
     """Return the fields of a grid's report."""
     found = [task.row for task in state.tasks.values() if task.row]
     grid = rows.as_grid(found, named_rows=(state.turn.grid and state.turn.grid.rows) or ())
-    changes = [c for row, now in zip(found, grid.rows, strict=True) for c in _changes(row.before, now, state.citable)]
+    changes = [c for row, now in zip(found, grid.rows, strict=True) for c in changes_in(row.before, now, state.citable)]
     terms = terms_in(run.settings.terms, *(text for column in grid.columns for text in (column.name, column.question)))
     gaps, cells = _gaps(found), [cell for row in found for cell in row.cells.values()]
-    unreviewed = sum(map(_lacks_review, cells)) if run.has_model else 0
+    unreviewed = sum(map(lacks_review, cells)) if run.has_model else 0
     if unreviewed:
         meter.warnings.append(f"Cells that a model filled and the verifier has not passed: {unreviewed:,}.")
     is_failed = all(cell.status == "failed" for cell in cells)
@@ -177,24 +112,6 @@ def _gaps(found: Sequence[RowTask]) -> list[str]:
     gaps = list(dict.fromkeys(failed))
     rest = [f"{len(gaps) - MOST_GAPS:,} more failures stand in their cells."] if gaps[MOST_GAPS:] else []
     return gaps[:MOST_GAPS] + rest
-
-
-def _changes(before: Mapping[str, EarlierCell] | None, row: Row, known: Citable) -> Iterator[Change]:
-    """Yield the cells whose values differ from `before`. A new row or column has no changes."""
-    for cell in row.cells:
-        was = (before or {}).get(cell.column)
-        # A column that a new formula has made a number says the same as before.
-        if was and was.value != cell.value and not (was.value == was.text == cell.text):
-            yield Change(
-                row=row.label,
-                column=cell.column,
-                before=was.value,
-                after=cell.value,
-                before_text=was.text,
-                after_text=cell.text,
-                before_sources=was.sources,
-                after_sources=_sources(cell, known),
-            )
 
 
 GRID = Kind(request, plan, rows.attempt, rows_stop_reason, assemble, rows.after_review, rows.announce)

@@ -199,8 +199,8 @@ def test_without_access_to_opus_the_working_model_verifies_and_the_report_says_s
 
 
 def test_the_fallback_verifies_if_no_better_model_answers(bedrock, docs):
-    faults = {"opus": Error(403), "sonnet": DAILY}
-    bedrock.on["verdicts"] = lambda request: faults.get(request.model.split("-")[1]) or accept_all(request)
+    errors = {"opus": Error(403), "sonnet": DAILY}
+    bedrock.on["verdicts"] = lambda request: errors.get(request.model.split("-")[1]) or accept_all(request)
 
     report = vmao.ask(QUERY, docs=[docs])
 

@@ -8,6 +8,7 @@ import pytest
 from bedrock import call, claim, quote_best_line, sub_question
 
 import vmao
+from vmao.schema.warning_forms import WarningForm
 from vmao.config.settings import roster_of
 from vmao.schema.errors import ModelFailure
 
@@ -119,7 +120,7 @@ def test_a_worker_past_its_allowance_may_only_submit_and_the_report_says_so(bedr
     report = ask(bedrock, docs, worker)
 
     assert replies == ["Error: Your allowance is spent. Call submit_answer."]
-    assert "The mine worker used more tokens than it was allowed." in report.warnings
+    assert WarningForm.WORKER_OVER_BUDGET.format(agent="mine") in report.warnings
     assert report.usage.cost_usd is None
 
 

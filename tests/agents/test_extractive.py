@@ -182,9 +182,13 @@ WORDS = st.sampled_from([*ACME.split(" "), *"What why and they Acme's Bolt's ? ;
 def test_whatever_is_asked_of_whatever_text_only_its_own_words_are_quoted(query, text):
     passage = Evidence(source="a.txt", text=f"{text}\n{ACME}")
 
-    for part in [*split(query), "What were revenues?"]:
-        for claim in QuoteChooser(Question.read(part), [passage], {}, query).claims():
-            assert all(" ".join(c.quote.split()) in " ".join(passage.text.split()) for c in claim.citations)
+    choosers = [
+        QuoteChooser(Question.read(part), [passage], {}, query) for part in (*split(query), "What were revenues?")
+    ]
+    quotes = [citation.quote for chooser in choosers for claim in chooser.claims() for citation in claim.citations]
+
+    assert quotes
+    assert [quote for quote in quotes if " ".join(quote.split()) not in " ".join(passage.text.split())] == []
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_a_profile_gives_its_region_and_its_credential_process(keyless, docs, mo
 
     vmao.ask(QUERY, docs=[docs], model="eu.anthropic.claude-sonnet-5-5")
 
-    assert all("dummy-from-process" in r.headers["Authorization"] for r in keyless.requests)
+    assert {"dummy-from-process" in r.headers["Authorization"] for r in keyless.requests} == {True}
     assert all("/eu-west-1/" in r.headers["Authorization"] and r.model.startswith("eu.") for r in keyless.requests)
 
 

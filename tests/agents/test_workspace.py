@@ -54,7 +54,7 @@ def test_a_searchs_lesser_pages_are_cut_to_what_matches_and_can_still_be_quoted_
 
     def search_documents(query: str):
         """Finds two pages."""
-        return ToolResult(evidence=pages)
+        return ToolResult(evidence=pages, ranked_for=query)
 
     task, allowance = Task(id="sq_001", question="Prices?", agent_type="rag"), Allowance(tokens=100_000)
     job = Job(run_id="r", query="Prices?", overrides={}, task=task, allowance=allowance)

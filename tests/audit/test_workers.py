@@ -60,16 +60,16 @@ def test_a_worker_cannot_tie_a_figure_to_words_that_lack_it(bedrock, filings):
     assert (verdicts(report)[2], report.status) == (("$457 million", "absent"), "partial")
 
 
-@pytest.mark.parametrize("fault", ["withdrawn", "no verifier", "no worker", "no budget"])
-def test_without_both_checks_code_s_verdict_stands_and_the_report_says_so(bedrock, filings, fault):
+@pytest.mark.parametrize("mishap", ["withdrawn", "no verifier", "no worker", "no budget"])
+def test_without_both_checks_code_s_verdict_stands_and_the_report_says_so(bedrock, filings, mishap):
     def withdraw(request):
         doubts = [f"{id_}: another line" for id_ in request.claims]
         return call("submit_verdicts", verdicts=[verdict(id_, unsupported_claims=doubts) for id_ in request.results])
 
-    bedrock.on["cells"] = (lambda request: Error(500)) if fault == "no worker" else read_lines
-    bedrock.on["verdicts"] = withdraw if fault == "withdrawn" else lambda request: Error(500)
+    bedrock.on["cells"] = (lambda request: Error(500)) if mishap == "no worker" else read_lines
+    bedrock.on["verdicts"] = withdraw if mishap == "withdrawn" else lambda request: Error(500)
 
-    report = audited(MEMO, filings, engine="model", **{"max_total_tokens": 1_000} if fault == "no budget" else {})
+    report = audited(MEMO, filings, engine="model", **{"max_total_tokens": 1_000} if mishap == "no budget" else {})
 
     assert [f.status for f in report.audit.figures] == ["confirmed", "found", "absent", "absent"]
     assert (report.status, len(report.gaps), all(f.reason for f in report.audit.figures[1:])) == ("partial", 1, True)

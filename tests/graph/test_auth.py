@@ -53,11 +53,11 @@ def test_with_keys_the_key_alone_decides(identify):
 
 
 @pytest.mark.parametrize(
-    ("keys", "fault"),
+    ("keys", "problem"),
     [({"ana": "hunter2"}, "16 or more"), ({"ana": f"{KEY} "}, "no spaces"), ({"ana": KEY, "ben": KEY}, "same key")],
 )
-def test_an_unsound_key_is_refused_without_being_shown(keys, fault):
-    with pytest.raises(vmao.VmaoError, match=fault) as refusal:
+def test_an_unsound_key_is_refused_without_being_shown(keys, problem):
+    with pytest.raises(vmao.VmaoError, match=problem) as refusal:
         vmao.Settings(api_keys=keys)
 
     assert keys["ana"] not in str(refusal.value)

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 import vmao
 from vmao.schema.dag import ancestors
 from vmao.schema.events import Event
+from vmao.schema.warning_forms import WarningForm
 
 
 def test_a_simple_question_takes_four_calls(bedrock, docs):
@@ -69,7 +70,7 @@ def test_the_papers_worked_example(bedrock, docs):
 
 
 @pytest.mark.parametrize(
-    ("plan", "fault"),
+    ("plan", "problem"),
     [
         ([sub_question(1, after=[2]), sub_question(2, after=[1])], "cycle"),
         ([sub_question(1, after=[9])], "unknown id sq_009"),
@@ -80,12 +81,12 @@ def test_the_papers_worked_example(bedrock, docs):
         ([], "at least one"),
     ],
 )
-def test_a_faulty_plan_goes_back_with_its_fault(bedrock, docs, plan, fault):
+def test_an_invalid_plan_goes_back_with_its_problem(bedrock, docs, plan, problem):
     bedrock.on["plan"] = lambda r: call("submit_plan", sub_questions=[sub_question(1)] if r.turn else plan)
 
     report = vmao.ask("Sales?", docs=[docs])
 
-    assert fault in bedrock.asked("plan")[1].last
+    assert problem in bedrock.asked("plan")[1].last
     assert report.status == "complete"
 
 
@@ -117,14 +118,14 @@ def test_the_replanner_is_called_once_a_plain_retry_has_failed(bedrock, docs):
     assert phases == ["answer", "answer", "replan", "answer"]
 
 
-def test_repairs_that_stay_faulty_are_dropped_for_a_plain_retry(bedrock, docs):
+def test_repairs_that_stay_invalid_are_dropped_for_a_plain_retry(bedrock, docs):
     bedrock.on["verdicts"] = scoring((scores(sq_001=0.3), ["Returns"]), ({}, []))
     bedrock.on["replan"] = lambda request: call("submit_replan", sub_questions=[sub_question(2, after=[2])])
 
     report = vmao.ask("Sales and returns?", docs=[docs])
 
     assert [(entry.status, entry.attempts) for entry in report.plan] == [("complete", 2)]
-    assert "replanner failed" in report.warnings[0]
+    assert WarningForm.REPLANNER_FAILED.fields_in(report.warnings[0])
 
 
 def cite(request, words):
@@ -190,16 +191,16 @@ def test_an_uncovered_aspect_gets_one_repair_before_the_run_is_ready(bedrock, do
     report = vmao.ask("Sales and returns?", docs=[docs])
 
     assert (len(report.rounds), report.stop_reason, report.status) == (2, "ready", "partial")
-    assert report.gaps == ["Not researched: Returns"]
+    assert ["Returns" in gap for gap in report.gaps] == [True]
 
 
-@pytest.mark.parametrize(("added", "gaps"), [([], ["Not researched: Returns"]), ([sub_question(2)], [])])
+@pytest.mark.parametrize(("added", "gaps"), [([], [True]), ([sub_question(2)], [])])
 def test_an_aspect_that_the_verifier_stops_naming_stands_unless_a_sub_question_was_added(bedrock, docs, added, gaps):
     bedrock.plans(sub_question(1))
     bedrock.on["verdicts"] = scoring(({"sq_001": verdict("sq_001", 0.3)}, ["Returns"]), ({}, []))
     bedrock.on["replan"] = lambda request: call("submit_replan", sub_questions=added)
 
-    assert vmao.ask("Sales and returns?", docs=[docs]).gaps == gaps
+    assert ["Returns" in gap for gap in vmao.ask("Sales and returns?", docs=[docs]).gaps] == gaps
 
 
 def test_the_verifier_is_asked_once_whether_the_new_sub_questions_cover_one_that_was_split(bedrock, docs):

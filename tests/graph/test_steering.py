@@ -25,7 +25,7 @@ def test_an_accepted_plan_runs_without_planning_again(bedrock, waiting):
     assert len(bedrock.asked("plan")) == 1
 
 
-def test_a_faulty_edit_is_asked_for_again_and_a_sound_one_replaces_the_plan(waiting):
+def test_an_invalid_edit_is_asked_for_again_and_a_sound_one_replaces_the_plan(waiting):
     with pytest.raises(vmao.ApprovalNeeded) as again:
         vmao.resume(waiting.run_id, reply={"action": "edit", "sub_questions": [sub_question(5, after=[5])]})
     report = vmao.resume(waiting.run_id, reply={"action": "edit", "sub_questions": [sub_question(5)]})

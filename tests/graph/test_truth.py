@@ -271,8 +271,8 @@ def test_an_accepted_claim_that_no_statement_cites_stays_in_the_report(bedrock, 
 def test_a_contradiction_falls_with_the_side_that_is_withdrawn(bedrock, docs):
     def judge(request):
         one, other = request.claims
-        faults = {"contradictions": [f"They differ ({one}, {other})."], "unsupported_claims": [other]}
-        return call("submit_verdicts", verdicts=[verdict("sq_001", **faults)])
+        problems = {"contradictions": [f"They differ ({one}, {other})."], "unsupported_claims": [other]}
+        return call("submit_verdicts", verdicts=[verdict("sq_001", **problems)])
 
     bedrock.on |= {"answer": two_claims, "verdicts": judge}
 

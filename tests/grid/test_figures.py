@@ -22,6 +22,12 @@ def filings(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def one_index(isolated, monkeypatch, filings):
+    """Read the filings once for all of these tests."""
+    monkeypatch.setenv("VMAO_HOME", str(filings.with_name("home_of_filings")))
+
+
 def values(report):
     return {row.label: [cell.value for cell in row.cells] for row in report.grid.rows}
 

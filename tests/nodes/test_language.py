@@ -39,4 +39,4 @@ def test_a_report_in_another_language_carries_the_warning(bedrock, docs):
 
     report = vmao.ask("What were the sales of region 3?", docs=[docs])
 
-    assert report.warnings == ["The report is in another language (de) than the question (en)."]
+    assert ["(de)" in warning and "(en)" in warning for warning in report.warnings] == [True]

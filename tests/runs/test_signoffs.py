@@ -108,6 +108,7 @@ def test_signoffs_stay_on_a_text_column_that_a_later_formula_makes_a_number(bedr
     assert [signoff.target for signoff in again.signoffs] == [rents[0].id, rents[1].id]
     assert (yearly[1].correction.value, again.grid.changes) == (24_000, ())
     assert ["lease_2.txt" in warning for warning in again.warnings] == [True]
+    assert again.usage.model_calls == 0
 
 
 def test_deleting_a_run_deletes_its_signoffs_and_no_others(grid):

@@ -243,9 +243,9 @@ class Bedrock:
     def answer(self, request):
         self.requests.append(request)
         time.sleep(self.latency)
-        if fault := _broken_rule(request):
-            self.broken_rules.append(fault)
-        reply = Error(400, message=fault) if fault else self.on[request.phase](request)
+        if rule := _broken_rule(request):
+            self.broken_rules.append(rule)
+        reply = Error(400, message=rule) if rule else self.on[request.phase](request)
         request.ended = time.monotonic()
         if isinstance(reply, Error):
             return (

@@ -40,10 +40,10 @@ class Providers:
     def answer(self, path, body):
         self.requests.append(body)
         messages = body.get("messages") or body["input"]
-        if fault := _broken_rule(path, messages):
-            self.bedrock.broken_rules.append(fault)
+        if rule := _broken_rule(path, messages):
+            self.bedrock.broken_rules.append(rule)
         request = _as_converse(body, messages)
-        reply = Error(400, message=fault) if fault else self.bedrock.on[request.phase](request)
+        reply = Error(400, message=rule) if rule else self.bedrock.on[request.phase](request)
         if isinstance(reply, Error):
             return reply.status, {"error": {"message": reply.message, "code": reply.code}}
         calls = [(f"call_{request.turn}_{n}", name, arguments) for n, (name, arguments) in enumerate(reply.calls)]

@@ -1,4 +1,4 @@
-"""Faults over the real Bedrock wire, on a plan of six sub-questions."""
+"""Failures over the real Bedrock wire, on a plan of six sub-questions."""
 
 import json
 import random
@@ -22,7 +22,7 @@ def six(bedrock):
 
 
 def third(bedrock, behaviour):
-    """Only the third worker meets the fault."""
+    """Only the third worker meets the failure."""
     bedrock.on["answer"] = lambda request: (request.task == "sq_003" and behaviour(request)) or quote_best_line(request)
 
 
@@ -316,7 +316,7 @@ def test_completed_calls_never_pass_the_budget(bedrock, docs, seed):
     report = vmao.ask("Sales?", docs=[docs], max_total_tokens=tokens, max_cost=dollars)
 
     assert report.usage.total_tokens == sum(request.used for request in bedrock.requests) <= tokens
-    assert report.usage.cost_usd <= (dollars or 100)
+    assert dollars is None or report.usage.cost_usd <= dollars
     assert report.status == "complete" or report.gaps
 
 
