@@ -17,7 +17,8 @@ _MODULES = {
 def lacking(extra: str) -> str:
     """Return how to install `extra`, in words that follow "needs", or "" if it is installed."""
     installed = all(map(find_spec, _MODULES[extra]))
-    return "" if installed else f'the `{extra}` extra: run `pip install -e ".[{extra}]"` in the clone'
+    how = f'install vmao again with `[{extra}]`, as in `pip install -e ".[{extra}]"` in a clone'
+    return "" if installed else f"the `{extra}` extra: {how}"
 
 
 def require(extra: str, needed_by: str) -> None:
