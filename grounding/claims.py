@@ -13,7 +13,7 @@ from .counts import count_problem
 from .match.support import Support
 from .match.verdicts import check_numbers, first_reason
 from .parse.quotes import find_quote, places
-from .references import quotation_problem, reference_problem
+from .references import reference_problem, uncited_references
 
 
 class Check(BaseModel):
@@ -45,8 +45,8 @@ def ground(draft: DraftClaim, shown: Citable, *, query: str = "", may_reason: bo
     """The claim with its sources' own spans, or exactly what to mend. Only `shown` may be cited."""
     try:
         citations = resolve(draft.citations, shown)
-    except Ungrounded as fault:
-        return Rejection(text=draft.text, reason=str(fault))
+    except Ungrounded as error:
+        return Rejection(text=draft.text, reason=str(error))
     if not citations and not may_reason:
         return Rejection(text=draft.text, reason="It cites nothing. Cite the evidence or claims that it rests on.")
     if not (check := check_text(draft.text, citations, shown, query=query)):
@@ -79,8 +79,7 @@ def _span(quote: str, item: Evidence | Claim) -> str:
 def check_text(text: str, citations: list[Citation], shown: Citable, *, query: str = "") -> Check:
     """Check a claim's figures, references and quotations, given citations that are resolved."""
     if not citations:
-        fault = reference_problem(text, query) or quotation_problem(text, query)
-        return checked(reason=fault or count_problem(text, (), (), 0))
+        return checked(reason=reference_problem(text, query) or count_problem(text, (), (), 0))
     cited = [Support.of(shown[c.id], c.quote) for c in citations]
     figures = check_numbers(text, [*cited, *_operands(citations, shown)], query=query)
     # What a calculation, script or foreign tool gives back may be the model's own words.
@@ -89,13 +88,12 @@ def check_text(text: str, citations: list[Citation], shown: Citable, *, query: s
         copied = FigureCheck(text="", status="found", cites=source.id, page=source.page_number)
         return checked([copied.but(text=f.text, start=f.start) if f.fails else f for f in figures])
     sources = [Support.of(item) for item in behind((c.id for c in citations), shown)]
-    held = "\n".join(source.page for source in sources if source.kind != "calculation" and not _prints(source, text))
+    held = "\n".join(source.page for source in sources if source.kind != "calculation" and not _was_typed(source, text))
     names = " ".join(source.origin for source in sources)
-    fault = reference_problem(text, held, names) or quotation_problem(text, held)
-    return checked(figures, fault or _count_fault(text, citations, shown))
+    return checked(figures, reference_problem(text, held, names) or _count_problem(text, citations, shown))
 
 
-def _count_fault(text: str, citations: list[Citation], shown: Citable) -> str | None:
+def _count_problem(text: str, citations: list[Citation], shown: Citable) -> str | None:
     cited = [shown[citation.id] for citation in citations]
     quotes = (c.quote for c, item in zip(citations, cited, strict=True) if item.kind != "user")
     counted = (item.text for item in cited if isinstance(item, Claim) or item.kind in ("count", "query", "python"))
@@ -112,9 +110,9 @@ def _operands(citations: list[Citation], shown: Citable) -> Iterator[Support]:
                 yield Support("claim", ", ".join(lengths), id=item.id)
 
 
-def _prints(source: Support, text: str) -> bool:
+def _was_typed(source: Support, text: str) -> bool:
     """Whether a reference in `text` is one that the model typed into its own code."""
-    return bool(source.expression) and reference_problem(text, "") != reference_problem(text, source.expression)
+    return bool(source.expression) and [*uncited_references(text, "")] != [*uncited_references(text, source.expression)]
 
 
 def with_quoted_cells(records: Sequence[Evidence | Claim]) -> dict[str, Evidence]:

@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import lru_cache
 from statistics import median, median_low
 
-from ..schema.cells import Period
 from ..schema.grid import GridCell
-from .parse.periods import mentions
+from .parse.periods import first_period
 from .parse.units import currencies
 
 OUT_OF_SCALE = 100
@@ -21,13 +19,13 @@ Flags = Iterator[tuple[int, str]]
 def flagged(column: Sequence[GridCell], *, dated_rows: bool = False) -> list[GridCell]:
     """A column's cells, with flags for an odd scale, currency or period. `dated_rows` each ask for their own year."""
     cells = list(column)
-    found = (*_scale(column), *_currency(column), *_length(column), *(() if dated_rows else _year(column)))
+    found = (*_odd_sizes(column), *_mixed_units(column), *(() if dated_rows else _odd_years(column)))
     for place, flag in found:
         cells[place] = cells[place].but(flags=(*cells[place].flags, flag), column_flags=cells[place].column_flags + 1)
     return cells
 
 
-def _scale(column: Sequence[GridCell]) -> Flags:
+def _odd_sizes(column: Sequence[GridCell]) -> Flags:
     sizes = {n: abs(c.value) for n, c in enumerate(column) if isinstance(c.value, int | float) and c.value is not True}
     sizes = {place: size for place, size in sizes.items() if size}
     usual = median(sizes.values()) if len(sizes) > 2 else 0
@@ -43,18 +41,15 @@ def currency_of(cell: GridCell) -> str | None:
     return "USD" if "USD" in codes else min(codes, default=None)
 
 
-def _currency(column: Sequence[GridCell]) -> Flags:
+def _mixed_units(column: Sequence[GridCell]) -> Flags:
     for place in _odd_ones(column, currency_of):
         yield place, f"Its column mixes currencies, and this is in {column[place].currency}."
-
-
-def _length(column: Sequence[GridCell]) -> Flags:
-    for place in _odd_ones(column, lambda cell: _period(cell.period).months):
+    for place in _odd_ones(column, lambda cell: first_period(cell.period).months):
         yield place, f"Its column mixes periods of different lengths, and this is for {column[place].period}."
 
 
-def _year(column: Sequence[GridCell]) -> Flags:
-    periods = {place: _period(cell.period) for place, cell in enumerate(column)}
+def _odd_years(column: Sequence[GridCell]) -> Flags:
+    periods = {place: first_period(cell.period) for place, cell in enumerate(column)}
     ends = {n: 12 * (p.end_year or year) + int(p.end[5:7] or 12) for n, p in periods.items() if (year := p.any_year)}
     usual = median_low(ends.values()) if ends else 0
     others = [place for place, end in ends.items() if abs(end - usual) > SAME_YEAR]
@@ -68,8 +63,3 @@ def _odd_ones(column: Sequence[GridCell], trait: Callable[[GridCell], Hashable])
     traits = {place: own for place, cell in enumerate(column) if (own := trait(cell))}
     usual = [one for one, count in Counter(traits.values()).items() if 2 * count > len(traits)]
     return [place for place, own in traits.items() if own not in usual]
-
-
-@lru_cache(maxsize=1024)
-def _period(written: str) -> Period:
-    return next((mention.period for mention in mentions(written)), Period())

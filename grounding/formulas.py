@@ -47,10 +47,10 @@ def sound_columns(columns: Sequence[Column], places: Sequence[str] = ()) -> tupl
     columns = [c.but(name=" ".join(c.name.split()), formula=c.formula.strip().lstrip("=").strip()) for c in columns]
     places = places or [f"Column {number}" for number in range(1, len(columns) + 1)]
     for number, (column, place) in enumerate(zip(columns, places, strict=True)):
-        if fault := _fault(column, columns[:number], columns):
-            raise InputError(f"{place} ({column.name[:60] or 'no name'}): {fault}")
+        if problem := _column_problem(column, columns[:number], columns):
+            raise InputError(f"{place} ({column.name[:60] or 'no name'}): {problem}")
     try:
-        _in_order(columns)
+        _formulas_in_order(columns)
     except CycleError as error:
         names = [next(c.name for c in columns if name_key(c.name) == key) for key in reversed(error.args[1])]
         place = places[[column.name for column in columns].index(names[0])]
@@ -62,7 +62,7 @@ def sound_columns(columns: Sequence[Column], places: Sequence[str] = ()) -> tupl
     return tuple(c.but(type="number") if is_number else c for c, is_number in zip(columns, numeric, strict=True))
 
 
-def _fault(column: Column, earlier: Sequence[Column], columns: Sequence[Column]) -> str | None:
+def _column_problem(column: Column, earlier: Sequence[Column], columns: Sequence[Column]) -> str | None:
     if not column.name or len(column.name) > LONGEST_NAME:
         return f"a column needs a name of up to {LONGEST_NAME} characters. A longer wording goes in its question."
     if max(len(column.question), len(column.formula)) > LONGEST_QUESTION:
@@ -87,7 +87,7 @@ def _fault(column: Column, earlier: Sequence[Column], columns: Sequence[Column])
     return None if inputs_of(column.formula) else "its formula names no column. Write it as [A] / [B]."
 
 
-def _in_order(columns: Iterable[Column]) -> list[Column]:
+def _formulas_in_order(columns: Iterable[Column]) -> list[Column]:
     """The formula columns, each after those that it names."""
     formulas = {name_key(column.name): column for column in columns if column.formula}
     inputs = {key: map(name_key, inputs_of(column.formula)) for key, column in formulas.items()}
@@ -97,7 +97,7 @@ def _in_order(columns: Iterable[Column]) -> list[Column]:
 def with_formulas(columns: Sequence[Column], cells: Iterable[GridCell]) -> list[GridCell]:
     """A row's cells in the order of its columns, with each formula computed whose inputs are among them."""
     known = {name_key(cell.column): cell for cell in cells}
-    for column in _in_order(columns):
+    for column in _formulas_in_order(columns):
         if all(name_key(name) in known for name in inputs_of(column.formula)):
             known[name_key(column.name)] = _computed(column, known)
     return [known[key] for column in columns if (key := name_key(column.name)) in known]
@@ -111,10 +111,11 @@ def _computed(column: Column, cells: Mapping[str, GridCell]) -> GridCell:
         return empty.but(status="failed", reason=f"It needs {' and '.join(failed)}, which failed.")
     if missing := [cell.column for cell in inputs if cell.value is None]:
         return empty.but(reason=f"There is no value for {' or '.join(missing)}.")
+    digits = {name_key(cell.column): f"{Decimal(str(cell.value)):f}" for cell in inputs}
     try:
-        exact = evaluate(parse(written_out(column.formula, lambda name: _digits(cells[name_key(name)].value))))
-    except Ungrounded as fault:
-        return empty.but(reason=str(fault))
+        exact = evaluate(parse(written_out(column.formula, lambda name: digits[name_key(name)])))
+    except Ungrounded as error:
+        return empty.but(reason=str(error))
     value = plain_number(exact)
     currency = next((cell.currency for cell in inputs if cell.currency), "") if column.type == "money" else ""
     flags = [f"Its input {cell.column} is flagged." for cell in inputs if cell.flags]
@@ -129,10 +130,6 @@ def _computed(column: Column, cells: Mapping[str, GridCell]) -> GridCell:
         reviewed=all(cell.reviewed for cell in inputs),
         flags=flags,
     )
-
-
-def _digits(value: Value) -> str:
-    return f"{Decimal(str(value)):f}"
 
 
 def with_corrections(grid: Grid, signoffs: Iterable[SignOff]) -> Grid:
@@ -164,11 +161,9 @@ def _corrected(row: Row, columns: Sequence[Column], signoffs: Mapping[str, SignO
             corrections[column.name] = Correction(value=value, text=text, by=signoff.name)
             cell = cell.but(status="answered", value=value)
         now[name_key(column.name)] = cell
-    for column in _in_order(columns):
-        if (
-            column.name not in corrections
-            and (cell := _computed(column, now)).value != now[name_key(column.name)].value
-        ):
+    for column in _formulas_in_order(columns):
+        cell = _computed(column, now)
+        if column.name not in corrections and cell.value != now[name_key(column.name)].value:
             now[name_key(column.name)] = cell
             corrections[column.name] = Correction(value=cell.value, text=cell.text or cell.reason)
     return row.but(cells=[cell.but(correction=corrections.get(cell.column)) for cell in row.cells])

@@ -11,7 +11,7 @@ from .match.support import Support
 from .match.verdicts import check_numbers
 from .parse.figures import Figure, numbers
 from .parse.vocabulary import OPENERS
-from .references import quotation_problem, reference_problem, unheld_quotations, unheld_references
+from .references import reference_problem, uncited_quotations, uncited_references
 
 BLANK = "[…]"
 _SPAN_OF_TIME = re.compile(
@@ -41,8 +41,8 @@ def check_statement(statement: Statement, claims: Mapping[str, Claim], *, query:
     held = "\n".join(claim.text for claim in cited)
     quotes = " ".join(c.quote for claim in cited if claim.kind == "quoted" for c in claim.citations)
     text = statement.text
-    fault = reference_problem(text, held, quotes) or quotation_problem(text, f"{held}\n{quotes}\n{query}")
-    return checked(figures, fault or count_problem(text, [quotes], [claim.text for claim in cited], len(cited)))
+    problem = reference_problem(text, held, quotes, f"{quotes}\n{query}")
+    return checked(figures, problem or count_problem(text, [quotes], [claim.text for claim in cited], len(cited)))
 
 
 def statement_problem(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> str | None:
@@ -67,7 +67,7 @@ def redactor(allowed: Iterable[str], file_counts: Collection[int] = ()) -> Calla
         return number.bare and any(v in file_counts for v in number.values) and bool(_FILES.match(text, number.end))
 
     def redact(text: str) -> str:
-        spans = [(found.start, found.end) for found in (*unheld_references(text, held), *unheld_quotations(text, held))]
+        spans = [(r.start, r.end) for r in (*uncited_references(text, held), *uncited_quotations(text, held))]
         spans += [(n.start, n.end) for n in numbers(text) if not (counted(n, text) or _may_stand(n, text, known))]
         kept: list[str] = []
         done = 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ..schema.evidence import ID
@@ -54,48 +55,49 @@ class Reference(NamedTuple):
     start: int
     end: int
 
+    @property
+    def problem(self) -> str:
+        """What its writer is told to mend."""
+        if self.kind == "quotation":
+            return f"The quotation {self.text[:80]!r} is not in what is cited. Copy it exactly, or drop the marks."
+        return f"The {self.kind} {self.text!r} is not in what is cited. Leave it out: code adds the references."
 
-def unheld_references(text: str, held: str, names: str = "") -> Iterator[Reference]:
-    """The references in `text` that `held` doesn't hold. An authority may also be among the sources' `names`."""
+
+def uncited_references(text: str, cited: str, names: str = "") -> Iterator[Reference]:
+    """Yield the references in `text` that the `cited` text lacks. An authority may be among the sources' `names`."""
     text = plain(text)
     for kind, pattern in _POINTERS.items():
         for match in re.finditer(pattern, text):
-            if not _holds(held, match[0]):
+            if not _holds(cited, match[0]):
                 yield Reference(kind, match[0], *match.span())
     for pattern in _AUTHORITIES:
         for match in re.finditer(pattern, text):
             words = [w for w in re.findall(r"[\w&]{2,}", match["name"]) if not _GENERIC.fullmatch(w)]
-            if words and not _THEOREM.match(text, match.start("name")) and not _is_named(words, f"{held} {names}"):
+            if words and not _THEOREM.match(text, match.start("name")) and not _is_named(words, f"{cited} {names}"):
                 yield Reference("source", match["name"], *match.span("name"))
 
 
-def reference_problem(text: str, held: str, names: str = "") -> str | None:
-    if (found := next(unheld_references(text, held, names), None)) is None:
-        return None
-    return f"The {found.kind} {found.text!r} is not in what is cited. Leave it out: code adds the references."
-
-
-def unheld_quotations(text: str, held: str) -> Iterator[Reference]:
-    """Three words or more in quotation marks are someone's own, so they must be in what is cited."""
+def uncited_quotations(text: str, cited: str) -> Iterator[Reference]:
+    """Yield the quotations of three words or more in `text` that the `cited` text lacks."""
     for match in _QUOTATION.finditer(text):
         for words in re.split(r"\.{3}|…|\[[^]]*]", match[match.lastindex or 0]):
-            if len(re.findall(r"[ぁ-鿿]{3}|[^\Wぁ-鿿]+", words)) >= 3 and find_quote(words, held) is None:
+            if len(re.findall(r"[ぁ-鿿]{3}|[^\Wぁ-鿿]+", words)) >= 3 and find_quote(words, cited) is None:
                 yield Reference("quotation", words, *match.span())
 
 
-def quotation_problem(text: str, held: str) -> str | None:
-    if (found := next(unheld_quotations(text, held), None)) is None:
-        return None
-    return f"The quotation {found.text[:80]!r} is not in what is cited. Copy it exactly, or drop the marks."
+def reference_problem(text: str, cited: str, names: str = "", quotable: str = "") -> str | None:
+    """Return what to mend in the first reference that `cited` lacks, or quotation that it and `quotable` lack."""
+    found = chain(uncited_references(text, cited, names), uncited_quotations(text, f"{cited}\n{quotable}"))
+    return next((reference.problem for reference in found), None)
 
 
-def _holds(held: str, reference: str) -> bool:
-    return bool(re.search(rf"{re.escape(reference)}(?![A-Za-z0-9])", plain(held), re.IGNORECASE))
+def _holds(cited: str, reference: str) -> bool:
+    return bool(re.search(rf"{re.escape(reference)}(?![A-Za-z0-9])", plain(cited), re.IGNORECASE))
 
 
-def _is_named(words: list[str], held: str) -> bool:
-    held = plain(held).casefold()
+def _is_named(words: list[str], cited: str) -> bool:
+    cited = plain(cited).casefold()
     # A file's name may run the words together: BESTBUY_2023.pdf.
-    return all(re.search(rf"(?<![a-z]){re.escape(w.casefold())}", held) for w in words) or (
-        len(words) > 1 and "".join(words[:2]).casefold() in held
+    return all(re.search(rf"(?<![a-z]){re.escape(w.casefold())}", cited) for w in words) or (
+        len(words) > 1 and "".join(words[:2]).casefold() in cited
     )

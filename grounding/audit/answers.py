@@ -9,7 +9,7 @@ from ...schema.grid import Column, ColumnType, GridCell
 from ..match.support import Support
 from ..match.verdicts import check_numbers
 from ..parse.figures import numbers
-from .written import Written
+from .memo_figure import MemoFigure
 
 _SIGNS = str.maketrans("", "", "()+-–−")
 
@@ -19,7 +19,7 @@ def column_name(number: int, figure: AuditedFigure) -> str:
     return f"Figure {number}: {figure.text}"
 
 
-def column_for(number: int, figure: AuditedFigure, written: Written) -> Column:
+def column_for(number: int, figure: AuditedFigure, written: MemoFigure) -> Column:
     """The figure as a question: what do the sources give for the thing that it is said of?"""
     kind: ColumnType = "percent" if written.figure.rate else "money" if written.figure.currency else "number"
     if written.position:
@@ -67,9 +67,8 @@ def answered(figure: AuditedFigure, cell: GridCell, known: Mapping[str, Evidence
 
 def _status(figure: AuditedFigure, theirs: FigureCheck) -> FigureStatus:
     """A worker's own words may confirm a cell. The document's figure is confirmed only if its words led there too."""
-    is_same_row = figure.check is not None and (figure.check.row or "").endswith(
-        (theirs.row or "?").rpartition(" > ")[2]
-    )
+    their_label = (theirs.row or "?").rpartition(" > ")[2]
+    is_same_row = figure.check is not None and (figure.check.row or "").endswith(their_label)
     return theirs.status if theirs.status == "calculated" or (theirs.status == "confirmed" and is_same_row) else "found"
 
 

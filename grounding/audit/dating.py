@@ -10,8 +10,9 @@ from ..parse.periods import mentions, merged
 from ..parse.sentences import Description
 from ..parse.terms import CHANGE
 from ..parse.timing import YEAR_BEFORE, completed, year_before
+from ..parse.vocabulary import NUMBER_WORDS
+from .memo_figure import MemoFigure, Scope
 from .phrases import ROUGHLY
-from .written import Setting, Written
 
 _COMPARED = re.compile(
     rf"(?i)(?:\b(?:from|versus|vs\.?|against|compar(?:e[sd]?|ing) (?:with|to)|(?:up|down) on)"
@@ -31,7 +32,6 @@ _YEAR_SO_FAR = re.compile(
 _OPENS_WITH = re.compile(r"(?:\A|\. )\s*(?:For|In|Over|During) the ([^,.]{3,30}),")
 _THEN_TO = re.compile(rf"[^,;$€£%]{{0,50}}\sto\s{ROUGHLY}[$€£]?\d")
 _AGO = re.compile(r"(?i)\b(two|three|four|five|\d) years (?:earlier|ago|before)")
-_YEARS_AGO = {"two": 2, "three": 3, "four": 4, "five": 5}
 
 
 def reporting_periods(text: str, above: Sequence[Period] = ()) -> tuple[Period, ...]:
@@ -57,7 +57,7 @@ def opening_periods(sentence: str) -> tuple[Period, ...]:
 
 
 def is_base(
-    text: str, figure: Figure, words: str, said: Description, setting: Setting, earlier: Sequence[Written]
+    text: str, figure: Figure, words: str, said: Description, setting: Scope, earlier: Sequence[MemoFigure]
 ) -> bool:
     """Whether the figure is an earlier period's: one that another is compared with, or "the year before's"."""
     if CHANGE not in said.own.needed and _looks_back(words, text):
@@ -71,51 +71,50 @@ def is_base(
     return setting.companies[:1] == last.setting.companies[:1] and said.own.needed <= before
 
 
-def dated(written: Written, earlier: Sequence[Written] = ()) -> Written:
+def dated(written: MemoFigure, earlier: Sequence[MemoFigure] = ()) -> MemoFigure:
     """The figure with the periods that it may be for, likeliest first. `earlier` precede it in its sentence."""
     periods = tuple(dict.fromkeys(_periods(written, earlier)))
     said = written.said._replace(periods=periods[:1], is_implied=False)
     return replace(written, said=said, setting=replace(written.setting, periods=periods))
 
 
-def _periods(written: Written, earlier: Sequence[Written]) -> Sequence[Period]:
-    said, text, standing = written.said, written.sentence, written.setting.periods
+def _periods(written: MemoFigure, earlier: Sequence[MemoFigure]) -> Sequence[Period]:
+    said, text, usual = written.said, written.sentence, written.setting.periods
     is_open = said.is_implied or said.periods[1:]
-    if CHANGE in said.own.needed and not written.is_base and is_open and (later := _later_of(text)):
+    if CHANGE in said.own.needed and not written.is_base and is_open and (later := _later_of_two(text)):
         return later
-    named = [_with_year(period, standing) for period in said.periods]
+    named = [_with_year(period, usual) for period in said.periods]
     is_named = named and not said.is_implied and not YEAR_BEFORE.search(written.words)
     if is_named and all(period.any_year for period in said.periods):
         # In a note on a quarter, "2022" may be that year's same quarter.
         years = (period.year for period in named if not period.end and not period.quarter)
-        return [*named, *(own.but(year=year, end="") for year in years for own in standing[:1] if own.quarter)]
-    current = next((w.setting.periods for w in reversed(earlier) if not w.is_base and w.setting.periods), standing)
+        return [*named, *(own.but(year=year, end="") for year in years for own in usual[:1] if own.quarter)]
+    current = next((w.setting.periods for w in reversed(earlier) if not w.is_base and w.setting.periods), usual)
     if is_named and current and (own := named[0]).quarter and own.quarter != current[0].quarter and own.year:
         # What the first quarter is compared with, "the fourth quarter", is the last year's.
         return [own.but(year=own.year - (written.is_base and own.quarter > (current[0].quarter or 4)))]
     if written.is_base:
-        return _before(written.words, current if earlier or is_named else (*standing[:1], *named))
+        return _base_periods(written.words, current if earlier or is_named else (*usual[:1], *named))
     if is_named:  # "In December" is the end of the year that is being discussed.
-        return [*standing[:1], *named] if all(period.end and not period.months for period in said.periods) else named
-    if leading := _leading(text, written.figure.start):
-        return [_with_year(period, standing) for period in leading]
+        return [*usual[:1], *named] if all(period.end and not period.months for period in said.periods) else named
+    if leading := _period_named_before(text, written.figure.start):
+        return [_with_year(period, usual) for period in leading]
     own = [w.setting.periods for w in earlier if not w.is_base and w.setting.companies == written.setting.companies]
-    return [*_carried(written), *(own[0] if own else ()), *standing] or _from_base(text, named)
+    return [*_longer_period(written), *(own[0] if own else ()), *usual] or _period_after_base(text, named)
 
 
 def _looks_back(words: str, sentence: str) -> bool:
     """In a review of a year, "last year" is that year, unless the sentence sets it against this one."""
     is_contrast = _LAST_YEAR.search(words) and re.search(r"(?i)\bthis year", sentence)
-    return bool(
-        YEAR_BEFORE.search(words) or _AGO.search(words) or is_contrast or re.search(r", (?:Last year|PY|LY)\b", words)
-    )
+    is_headed_so = re.search(r", (?:Last year|PY|LY)\b", words)
+    return bool(YEAR_BEFORE.search(words) or _AGO.search(words) or is_contrast or is_headed_so)
 
 
-def _before(words: str, current: Sequence[Period]) -> Sequence[Period]:
+def _base_periods(words: str, current: Sequence[Period]) -> Sequence[Period]:
     """The periods that a figure is compared with, if it is for the `current` ones."""
     ago = _AGO.search(words)
     earlier = current
-    for _ in range((_YEARS_AGO.get(ago[1].lower()) or int(ago[1])) if ago else 1):
+    for _ in range((NUMBER_WORDS.get(ago[1].lower()) or int(ago[1])) if ago else 1):
         earlier = year_before(earlier)
     # A quarter's balance is compared with the last year's end, as often as with the year before.
     year_end = [Period(year=p.year - 1, quarter=4) for p in current[:1] if p.year and p.quarter not in (None, 4)]
@@ -123,7 +122,7 @@ def _before(words: str, current: Sequence[Period]) -> Sequence[Period]:
     return [*year_end, *earlier] if is_year_end else [*earlier, *year_end]
 
 
-def _carried(written: Written) -> Sequence[Period]:
+def _longer_period(written: MemoFigure) -> Sequence[Period]:
     """In a note on a quarter, a longer period that the words or an earlier sentence turn to: "for the full year"."""
     now = next(iter(written.setting.periods), Period())
     if now.quarter in (2, 3) and _YEAR_SO_FAR.search(" , ".join((written.words, *written.setting.headings[:1]))):
@@ -133,31 +132,29 @@ def _carried(written: Written) -> Sequence[Period]:
     return [_with_year(period, written.setting.periods) for period in own if written.setting.periods and period.months]
 
 
-def _later_of(text: str) -> tuple[Period, ...]:
+def _later_of_two(text: str) -> tuple[Period, ...]:
     """A change "from 2021 to 2022" is 2022's."""
     dated = mentions(text)
-    periods = sorted(
-        {p for p in completed(dated, dated, text) if p.any_year}, key=lambda p: (p.any_year, p.quarter or 4)
-    )
-    return (periods[1],) if len(periods) == 2 else ()
+    periods = {period for period in completed(dated, dated, text) if period.any_year}
+    return (sorted(periods, key=lambda p: (p.any_year, p.quarter or 4))[1],) if len(periods) == 2 else ()
 
 
-def _leading(text: str, start: int) -> tuple[Period, ...]:
+def _period_named_before(text: str, start: int) -> tuple[Period, ...]:
     """The period that the sentence names last before `start`, unless that is what it compares with."""
     dated = [m for m in mentions(text) if m.end <= start and not _OF_ANOTHER_TIME.search(text, 0, m.start)]
     return completed([m for m in dated if m.period.any_year or m.period.months][-1:], dated, text)
 
 
-def _from_base(text: str, named: Sequence[Period]) -> tuple[Period, ...]:
+def _period_after_base(text: str, named: Sequence[Period]) -> tuple[Period, ...]:
     """With nothing else to go by, "up from 5 in 2021" is said of 2022."""
     later = [period.but(year=period.year + 1) for period in named if period.year]
     return (*later,) if re.search(r"(?i)\b(?:from|versus|compared)\b", text) else (*named,)
 
 
-def _with_year(period: Period, standing: Sequence[Period]) -> Period:
+def _with_year(period: Period, usual: Sequence[Period]) -> Period:
     """ "The fourth quarter", in a section on 2022, is that of 2022."""
-    if period.any_year or not standing:
+    if period.any_year or not usual:
         return period
-    if period.months in (standing[0].months or 12, None) and period.quarter in (None, standing[0].quarter or 4):
-        return standing[0] if not period.end else merged([period, Period(year=standing[0].any_year)])
-    return period.but(year=standing[0].any_year)
+    if period.months in (usual[0].months or 12, None) and period.quarter in (None, usual[0].quarter or 4):
+        return usual[0] if not period.end else merged([period, Period(year=usual[0].any_year)])
+    return period.but(year=usual[0].any_year)

@@ -14,9 +14,9 @@ from ..match.figures import check_figure
 from ..match.support import Support
 from ..parse.calendars import agreement
 from ..parse.terms import CHANGE, glossary
-from .places import Place
-from .slips import digits_of, holds, is_consistent, is_kind, is_same, lacks_unit, ratio, slip
-from .written import PROFITS, Written
+from .memo_figure import PROFITS, MemoFigure
+from .source_places import Place
+from .value_match import digits_of, holds, is_consistent, is_kind, is_same, lacks_unit, miscopy_cause, ratio
 
 _LIKELY = {1: 0.9, 2: 0.45, 3: 0.1, 4: -0.4, 5: -0.9}
 """The score that a place needs, by the figure's significant digits. A long number is seldom a coincidence."""
@@ -49,7 +49,7 @@ class Tie:
         return self.place.score if self.place else 0
 
 
-def judged(written: Written, places: Sequence[Place], *, may_confirm: bool, may_differ: bool) -> Tie:
+def judged(written: MemoFigure, places: Sequence[Place], *, may_confirm: bool, may_differ: bool) -> Tie:
     """The verdict, given the places whose digits are like the figure's."""
     equal = [place for place in places if holds(written.figure, place)]
     likely = [place for place in equal if _is_likely(written, place) and not is_other_period(written, place)]
@@ -69,7 +69,7 @@ def judged(written: Written, places: Sequence[Place], *, may_confirm: bool, may_
     return _found(written, likely[0], may_differ=may_differ) if likely else Tie()
 
 
-def against(written: Written, fitting: Place, found: Tie, elsewhere: Sequence[Place]) -> Tie:
+def weighed_against(written: MemoFigure, fitting: Place, found: Tie, elsewhere: Sequence[Place]) -> Tie:
     """The verdict, given the place that the words fit best, and what was `found` by the figure's digits.
 
     The places `elsewhere` have digits like the figure's.
@@ -81,7 +81,7 @@ def against(written: Written, fitting: Place, found: Tie, elsewhere: Sequence[Pl
     is_the_whole = fitting.is_rate and fitting.number.values[0] == 100  # Any share "of sales" fits that row.
     if is_the_whole or is_consistent(written.figure, fitting):
         return found if found.status in ("confirmed", "found") else Tie()
-    differing = Tie("differs", fitting, slip(written.figure, fitting) or _taken_from(written, elsewhere))
+    differing = Tie("differs", fitting, miscopy_cause(written.figure, fitting) or _taken_from(written, elsewhere))
     doubted = Tie("found", found.place) if found.status == "confirmed" and fitting.is_in_statement else found
     if found.place and found.status == "differs":
         if is_same(found.place, fitting) and fitting.is_in_statement:
@@ -89,39 +89,35 @@ def against(written: Written, fitting: Place, found: Tie, elsewhere: Sequence[Pl
         return differing if fitting.score > found.score + _CLEARLY and _is_near(written, differing) else found
     if found.place and found.status == "found" and _has_every_word(written, found.place, fitting):
         return found
-    if found.place and (
-        found.status == "confirmed" or fitting.score < found.score + 2 * _margin(found.place, differing)
-    ):
-        return doubted
-    return differing if _is_near(written, differing) else doubted
+    is_clearly_better = not found.place or fitting.score >= found.score + 2 * _margin(found.place, differing)
+    return differing if found.status != "confirmed" and is_clearly_better and _is_near(written, differing) else doubted
 
 
-def best_fitting(written: Written, places: Iterable[Place]) -> Place | None:
+def best_fitting(written: MemoFigure, places: Iterable[Place]) -> Place | None:
     """The place that has all the telling words about a figure, for its period, if no other value fits as well."""
     fitting = [p for p in places if is_kind(written.figure, p) and p.agrees(written.period) == "same" and p.score > 0.6]
     fitting = [place for place in fitting if place.cell or place.is_change == (CHANGE in written.said.own.needed)]
     if not (best := max(fitting, key=lambda place: _merit(written, place), default=None)):
         return None
-    near = best.closeness
-    is_full = near.score >= 1 and near.lacking < 0.2 and near.shared - near.score < 0.35 and not near.is_foreign
+    near = best.match
+    is_full = near.score >= 1 and near.lacking < 0.2 and near.shared - near.score < 0.35 and not near.is_other_part
     return best if is_full and all(p.score < best.score - 0.15 or is_same(p, best) for p in fitting) else None
 
 
-def _has_every_word(written: Written, holding: Place, fitting: Place) -> bool:
+def _has_every_word(written: MemoFigure, holding: Place, fitting: Place) -> bool:
     """Whether the value's place only has a longer name than the writer's, as "Intelligent Cloud" is for "Cloud"."""
     is_specific = written.said.own.needed - glossary().measures - {CHANGE} and digits_of(written.figure) > 2
-    return bool(is_specific) and holding.closeness.own >= fitting.closeness.own and holding.closeness.lacking < 0.2
+    return bool(is_specific) and holding.match.own >= fitting.match.own and holding.match.lacking < 0.2
 
 
-def _found(written: Written, place: Place, *, may_differ: bool) -> Tie:
+def _found(written: MemoFigure, place: Place, *, may_differ: bool) -> Tie:
     """The value stands there. That is no tie if the document calls it a profit, and the source a loss."""
     said = written.said
     is_profit = said.own.needed & PROFITS and CHANGE not in said.own.needed and not said.negative
     if may_differ and is_profit and place.is_loss and not _LOSS.search(written.context) and place.score >= 1:
         return Tie("differs", place, "The source gives a loss.")
-    return Tie(
-        "found", place, f"It lacks its unit: the source gives {place.stated}." * lacks_unit(written.figure, place)
-    )
+    note = f"It lacks its unit: the source gives {place.stated}." if lacks_unit(written.figure, place) else ""
+    return Tie("found", place, note)
 
 
 def _margin(holding: Place, differing: Tie) -> float:
@@ -130,8 +126,8 @@ def _margin(holding: Place, differing: Tie) -> float:
         return -_CLEARLY  # Only the other gives its unit.
     if differing.taken_from and not (holding.cell and holding.is_dated) and is_same(holding, differing.taken_from):
         return 0  # Prose, or a table with no dates, often repeats the cell that the figure was taken from.
-    near, other = holding.closeness, differing.place and differing.place.cell
-    is_another = near.lacking >= 0.5 or (holding.cell and near.is_foreign)
+    near, other = holding.match, differing.place and differing.place.cell
+    is_another = near.lacking >= 0.5 or (holding.cell and near.is_other_part)
     if holding.cell and other and "total" in holding.reader.fitter.said.own.optional:
         is_another = is_another or (other.label[:5].lower() == "total" != holding.cell.label[:5].lower())
     is_plain = holding.reader.is_whole_company and holding.cell and differing.place and differing.place.is_in_statement
@@ -140,20 +136,20 @@ def _margin(holding: Place, differing: Tie) -> float:
 
 def _is_named_line(place: Place) -> bool:
     """Whether it is a statement's line whose whole label is among the words, which name nothing else that tells."""
-    near = place.closeness
+    near = place.match
     return place.is_in_statement and near.own >= 1 and near.is_plain and near.extra < 0.05
 
 
-def _is_near(written: Written, differing: Tie) -> bool:
+def _is_near(written: MemoFigure, differing: Tie) -> bool:
     """A value of quite another size is likelier of another thing than wrong, unless the cause is known."""
     assert differing.place
-    most = 2_000 if slip(written.figure, differing.place) else 30 if differing.reason else Decimal("2.5")
+    most = 2_000 if miscopy_cause(written.figure, differing.place) else 30 if differing.reason else Decimal("2.5")
     return 1 / Decimal(most) < ratio(written.figure, differing.place) < most
 
 
-def _taken_from(written: Written, places: Iterable[Place]) -> str:
+def _taken_from(written: MemoFigure, places: Iterable[Place]) -> str:
     """Where the figure's value does stand, if that is among words like its own."""
-    taken = (place for place in places if place.closeness.shared >= 0.7 and holds(written.figure, place))
+    taken = (place for place in places if place.match.shared >= 0.7 and holds(written.figure, place))
     if not (place := max(taken, key=lambda place: place.score, default=None)):
         return ""
     if is_other_period(written, place):
@@ -161,34 +157,35 @@ def _taken_from(written: Written, places: Iterable[Place]) -> str:
     where = ", ".join((place.page.evidence.source, place.page.evidence.locator))
     if not (cell := place.cell):
         return f"That is another figure in {where}."
-    title = cell.title.partition(" · ")[0].rstrip(":") if place.closeness.is_foreign and len(cell.title) < 120 else ""
+    title = cell.title.partition(" · ")[0].rstrip(":") if place.match.is_other_part and len(cell.title) < 120 else ""
     return f"That is the row “{cell.label or cell.row}”{title and f' under “{title}”'} in {where}."
 
 
-def _is_likely(written: Written, place: Place) -> bool:
-    digits, near = digits_of(written.figure), place.closeness
+def _is_likely(written: MemoFigure, place: Place) -> bool:
+    digits, near = digits_of(written.figure), place.match
     if written.setting.is_forecast and written.setting.is_own_view and not _LOOKS_AHEAD.search(place.quote):
         return False  # A reported figure is no source for the writer's own estimate.
-    more = 0.6 * (written.figure.bare and not written.is_clear and digits < 3)
+    more = 0.6 * (written.figure.bare and not written.is_measure and digits < 3)
     needed = _LIKELY[digits] + more + 0.6 * written.setting.is_forecast - 0.4 * (digits > 2 and near.shared >= 0.7)
     return near.shared > 0 and near.is_named and near.score >= needed
 
 
-def _is_open_to(written: Written, suspect: Tie) -> bool:
+def _is_open_to(written: MemoFigure, suspect: Tie) -> bool:
     """Whether the suspect's place can be the right one. Someone else's forecast can only have been miscopied."""
     assert suspect.place
     if written.setting.is_forecast:
-        return not written.setting.is_own_view and suspect.score >= 1 and bool(slip(written.figure, suspect.place))
+        is_likely = not written.setting.is_own_view and suspect.score >= 1
+        return is_likely and bool(miscopy_cause(written.figure, suspect.place))
     is_its_value = holds(written.figure, suspect.place) or is_consistent(written.figure, suspect.place)
     return not is_its_value and not is_other_period(written, suspect.place)
 
 
-def _merit(written: Written, place: Place | None) -> float:
+def _merit(written: MemoFigure, place: Place | None) -> float:
     assert place
     return place.score + 0.1 * (place.agrees(written.period) == "same" and place.is_dated) + 0.05 * bool(place.cell)
 
 
-def is_other_period(written: Written, place: Place) -> bool:
+def is_other_period(written: MemoFigure, place: Place) -> bool:
     """Whether the place is for none of the periods that the figure may be for."""
     periods, calendar = written.setting.periods, place.page.calendar
     outcomes = {place.agrees(period) for period in periods}
@@ -197,9 +194,7 @@ def is_other_period(written: Written, place: Place) -> bool:
     if written.setting.is_forecast and not place.cell and _LOOKS_AHEAD.search(place.quote):
         return False  # Guidance is not for the period that its filing reports on.
     # People call a year that ends in January 2020 "2019", whatever the company calls it.
-    early = {
-        f"{period.year + 1}-0{month}" for period in periods if period.year and not period.months for month in (1, 2)
-    }
+    early = {f"{p.year + 1}-0{month}" for p in periods if p.year and not p.months for month in (1, 2)}
     if any(own.end[:7] in early and own.months in (None, 12) for own in place.periods):
         return False
     is_of_filing = any(agreement(period, calendar.but(end=""), calendar) != "other" for period in periods)
@@ -208,19 +203,22 @@ def is_other_period(written: Written, place: Place) -> bool:
     return bool(place.cell or outcomes == {"other"}) and any(in_period(written, place))
 
 
-def in_period(written: Written, place: Place) -> Iterator[Place]:
+def in_period(written: MemoFigure, place: Place) -> Iterator[Place]:
     """The values beside the place that give its measure for the figure's own period."""
     for other in place.beside() if written.period and place.agrees(written.period) != "same" else ():
         if not is_kind(written.figure, other) or other.agrees(written.period) != "same":
             continue
         if other.cell or other.is_listed_with(place):
-            yield from [other] if not other.cell or other.score >= place.score - 0.05 else ()
-        elif other.score >= place.score - 0.2 and other.is_change == (CHANGE in written.said.own.needed):
-            yield from [other] if Decimal("0.1") < ratio(written.figure, other) < 10 else ()
+            is_same_measure = not other.cell or other.score >= place.score - 0.05
+        else:
+            is_alike = other.score >= place.score - 0.2 and other.is_change == (CHANGE in written.said.own.needed)
+            is_same_measure = is_alike and Decimal("0.1") < ratio(written.figure, other) < 10
+        if is_same_measure:
+            yield other
 
 
-def _confirms(written: Written, place: Place) -> bool:
-    if not place.cell or written.setting.is_forecast or not place.closeness.is_plain:
+def _confirms(written: MemoFigure, place: Place) -> bool:
+    if not place.cell or written.setting.is_forecast or not place.match.is_plain:
         return False
     # A segment's name alone doesn't say which of its figures is meant.
     if not place.reader.fitter.said.own.needed - place.reader.parts or not place.reader.fitter.fit(place.cell).is_whole:
@@ -229,25 +227,20 @@ def _confirms(written: Written, place: Place) -> bool:
     return check_figure(written.figure, place.reader.fitter.said, cited).status == "confirmed"
 
 
-def _suspects(written: Written, places: Iterable[Place], equal: Sequence[Place]) -> Iterator[Tie]:
+def _suspects(written: MemoFigure, places: Iterable[Place], equal: Sequence[Place]) -> Iterator[Tie]:
     """Each place that would be the right one, had the writer made one of the usual slips."""
 
     def is_likely(place: Place) -> bool:
-        shared = place.closeness.shared if digits_of(written.figure) > 2 else place.closeness.own
-        is_chance = place.cell and place.closeness.is_foreign and digits_of(written.figure) < 3
+        shared = place.match.shared if digits_of(written.figure) > 2 else place.match.own
+        is_chance = place.cell and place.match.is_other_part and digits_of(written.figure) < 3
         return shared >= 0.45 and not is_chance and _is_likely(written, place)
 
     # A long figure was not miscopied if it stands, as it is, among more of its words.
     in_time = (p for p in equal if digits_of(written.figure) > 2 and p.scale is not None and p.is_dated)
-    most = max((p.closeness.shared for p in in_time if not is_other_period(written, p)), default=0)
-    for place in places:
-        if (
-            place not in equal
-            and is_kind(written.figure, place)
-            and is_likely(place)
-            and place.closeness.shared >= most
-        ):
-            yield from [Tie("differs", place, cause)] if (cause := slip(written.figure, place)) else ()
+    most = max((p.match.shared for p in in_time if not is_other_period(written, p)), default=0)
+    for place in (place for place in places if place not in equal and is_kind(written.figure, place)):
+        if is_likely(place) and place.match.shared >= most and (cause := miscopy_cause(written.figure, place)):
+            yield Tie("differs", place, cause)
     for place in equal:
         if is_other_period(written, place):
             cause = f"That is {place.when}'s {'column' if place.cell else 'figure'}."
@@ -256,23 +249,21 @@ def _suspects(written: Written, places: Iterable[Place], equal: Sequence[Place])
             rows = ((other, f"That is the row “{place.cell.label or place.cell.row}”.") for other in place.in_column())
             columns = ((other, f"That is the column “{place.cell.column}”.") for other in place.beside())
             # The words of another clause may tip the balance only where they name a part of the business.
-            least = max(p.closeness.by_own_words for p in equal if p.cell and not is_other_period(written, p)) + 0.2
+            least = max(p.match.by_own_words for p in equal if p.cell and not is_other_period(written, p)) + 0.2
             for other, cause in (*rows, *columns):
-                if _is_better(written, other, place) and (place.reader.parts or other.closeness.by_own_words > least):
+                if _is_better(written, other, place) and (place.reader.parts or other.match.by_own_words > least):
                     yield Tie("differs", other, cause, place)
 
 
-def _is_better(written: Written, other: Place, place: Place) -> bool:
+def _is_better(written: MemoFigure, other: Place, place: Place) -> bool:
     """Whether another cell of its table is clearly the one that the words mean."""
-    theirs, ours = other.closeness, place.closeness
-    is_enough = (
-        theirs.score >= _ANOTHER_ROW[digits_of(written.figure)] and theirs.shared >= 0.5 and theirs.lacking < 0.5
-    )
+    theirs, ours, digits = other.match, place.match, digits_of(written.figure)
+    is_enough = theirs.score >= _ANOTHER_ROW[digits] and theirs.shared >= 0.5 and theirs.lacking < 0.5
     is_clear = theirs.score > ours.score + _CLEARLY and theirs.shared > ours.shared - 0.1
     # One plain word doesn't name a row that says more, as "goods" doesn't name "Cost of goods sold".
     is_clear = is_clear and (theirs.own >= 1 or theirs.extra < 0.3 or bool(place.reader.parts))
-    is_clear = is_clear and not (theirs.is_foreign and digits_of(written.figure) < 3)
+    is_clear = is_clear and not (theirs.is_other_part and digits < 3)
     # A short figure stands in many tables by chance, and a writer would notice one of quite another size.
-    most = {1: 2, 2: 5, 3: 12}.get(digits_of(written.figure), 1_000)
+    most = {1: 2, 2: 5, 3: 12}.get(digits, 1_000)
     is_near = other.cell and other.cell.column and 1 / Decimal(most) < ratio(written.figure, other) < most
     return bool(is_enough and is_clear and is_near and theirs.is_named and is_kind(written.figure, other))

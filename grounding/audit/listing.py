@@ -16,9 +16,9 @@ from ..parse.terms import CHANGE, glossary
 from ..parse.units import currencies, scales_in, unit_lines
 from ..parse.vocabulary import DESIGNATORS
 from .dating import dated, is_base
-from .phrases import phrased
-from .settings import Companies, Narrator, is_forecast
-from .written import Written
+from .memo_figure import MemoFigure
+from .phrases import describe_figures
+from .scopes import Companies, ScopeTracker, is_forecast
 
 MOST_FIGURES = 5_000
 _LONGEST_SENTENCE = 1_000
@@ -41,21 +41,21 @@ _NO_MEASURE = re.compile(r"[$€£] ?(?:m|mn|bn|k|000s?)\b|\b(?:Series \d|Value|
 _NUMBERING = re.compile(r"(?i)#|no\.?|item|ref\.?|notes?|pages?|rank|step|clause|slide|source")
 
 
-def figures_in(blocks: Sequence[DocumentBlock], companies: Companies, period: Period | None = None) -> list[Written]:
+def figures_in(blocks: Sequence[DocumentBlock], companies: Companies, period: Period | None = None) -> list[MemoFigure]:
     """Each figure of the blocks, in reading order. `companies` gives those of the sources that a name stands for.
 
     `period` is the one to take the document to be about, if its title names none.
     """
-    narrator, found = Narrator(blocks, companies, period), list[Written]()
+    tracker, found = ScopeTracker(blocks, companies, period), list[MemoFigure]()
     for table, group in groupby(enumerate(blocks), key=lambda entry: entry[1].position and entry[1].position[:1]):
         numbered = list(group)
         if table:
-            found += _in_table(numbered, narrator, _caption(blocks, numbered[0][0], numbered[-1][0]))
+            found += _in_table(numbered, tracker, _caption(blocks, numbered[0][0], numbered[-1][0]))
             continue
         for number, block in numbered:
-            narrator.enter(block)
+            tracker.enter(block)
             for start, sentence in _sentences(block.text):
-                found += _in_sentence(sentence, number, start, narrator)
+                found += _in_sentence(sentence, number, start, tracker)
     return found
 
 
@@ -108,22 +108,22 @@ def _figures(sentence: str, marks: str = "") -> tuple[str, list[Figure]]:
     return text, [number for number in parts_of(text, marks)[0] if counts(number)]
 
 
-def _in_sentence(sentence: str, block: int, offset: int, narrator: Narrator, lead: str = "") -> Iterator[Written]:
+def _in_sentence(sentence: str, block: int, offset: int, tracker: ScopeTracker, lead: str = "") -> Iterator[MemoFigure]:
     """`lead` is the label of the row in which the sentence stands."""
-    text, found = _figures(sentence, narrator.marks)
-    setting = narrator.read(text)
+    text, found = _figures(sentence, tracker.marks)
+    setting = tracker.read(text)
     measured = [figure for figure in found if figure.role == "figure"]
-    said, earlier = phrased(text, measured), list[Written]()
+    said, earlier = describe_figures(text, measured), list[MemoFigure]()
     for n, figure in enumerate(found):
         low, high = found[n - 1].end if n else 0, found[n + 1].start if found[n + 1 :] else len(text)
         words = f"{text[low : figure.start]} {re.split(r'[,;:(]', text[figure.end : high])[0]}"
         own, words = said.get(figure.start) or (described(words, text), words)
         if lead and not own.own.needed - {CHANGE}:
             own = own._replace(own=own.own._replace(needed=own.own.needed | glossary().read(lead).needed))
-        own_setting = narrator.of_figure(text, figure, words, setting)
+        own_setting = tracker.of_figure(text, figure, words, setting)
         closing = text[figure.end : figure.end + 1] == ")" and figure.text.count("(") > figure.text.count(")")
         is_multiple = figure.bare and bool(re.match(r"[x×]\b", text[figure.end :]))
-        written = Written(
+        written = MemoFigure(
             figure,
             sentence[figure.start : figure.end + (closing or is_multiple)],
             block,
@@ -142,16 +142,15 @@ def _in_sentence(sentence: str, block: int, offset: int, narrator: Narrator, lea
 
 def _caption(blocks: Sequence[DocumentBlock], first: int, last: int) -> str:
     """What introduces the table with these first and last cells, and any unit line under it."""
-    above = takewhile(
-        lambda b: not b.position and b.locator == blocks[first].locator, blocks[max(0, first - 2) : first][::-1]
-    )
+    nearest_first = blocks[max(0, first - 2) : first][::-1]
+    above = takewhile(lambda block: not block.position and block.locator == blocks[first].locator, nearest_first)
     below = (b.text for b in blocks[last + 1 : last + 2] if len(b.text) < 120 and unit_lines(plain(b.text)))
     return " ; ".join([*below, *[block.text for block in above][::-1]])[-400:]
 
 
-def _in_table(cells: Sequence[tuple[int, DocumentBlock]], narrator: Narrator, caption: str) -> Iterator[Written]:
+def _in_table(cells: Sequence[tuple[int, DocumentBlock]], tracker: ScopeTracker, caption: str) -> Iterator[MemoFigure]:
     rows = [list(row) for _, row in groupby(cells, key=lambda entry: entry[1].position and entry[1].position[1])]
-    values = {number: _value(block.text, narrator.marks) for number, block in cells}
+    values = {number: _value(block.text, tracker.marks) for number, block in cells}
     first = next((n for n, row in enumerate(rows) if any(values[number] for number, _ in row[1:])), 1)
     depth = min(first, 1 + sum(any(block.text for _, block in row[1:]) for row in rows[1:first]))
     heads = _heads([[block.text for _, block in row] for row in rows[:depth]], len(rows[0]))
@@ -164,11 +163,11 @@ def _in_table(cells: Sequence[tuple[int, DocumentBlock]], narrator: Narrator, ca
             if _NUMBERING.fullmatch(head):
                 continue
             if (figure := values[number]) and number != row[0][0]:
-                yield _cell(figure, number, block, (label, head, above, heads[0], caption), narrator)
+                yield _cell(figure, number, block, (label, head, above, heads[0], caption), tracker)
                 continue
             for start, sentence in _sentences(block.text):
-                narrator.enter(block)
-                found = _in_sentence(sentence, number, start, narrator, label * (number != row[0][0]))
+                tracker.enter(block)
+                found = _in_sentence(sentence, number, start, tracker, label * (number != row[0][0]))
                 # The number in a label or a head, such as "Home 500", is a part of its name.
                 is_label = number == row[0][0] or row in rows[:depth]
                 yield from (w for w in found if not is_label or not w.figure.bare)
@@ -194,11 +193,13 @@ def _value(text: str, marks: str) -> Figure | None:
     return found[0]._replace(role="figure", sign=-1 if re.match(r"\W*\(", read) else found[0].sign)
 
 
-def _cell(figure: Figure, number: int, block: DocumentBlock, around: Sequence[str], narrator: Narrator) -> Written:
+def _cell(
+    figure: Figure, number: int, block: DocumentBlock, around: Sequence[str], tracker: ScopeTracker
+) -> MemoFigure:
     """`around` are the cell's row label, its column's head, its sub-heading, and its table's corner and caption."""
     label, head, *titles = (plain(_NO_FIGURES.sub(" ", text)).replace("Category", "") for text in around)
     words = _NO_MEASURE.sub(" ", f"{label} , {head}")
-    setting, said = narrator.of_cell(f"{words} , {titles[0]}", *titles[1:]), described(words)
+    setting, said = tracker.of_cell(f"{words} , {titles[0]}", *titles[1:]), described(words)
     said = said._replace(
         own=said.own._replace(needed=said.own.needed | _titled(said.own.needed, titles)),
         background=glossary().read(" , ".join(titles[:2])).terms,
@@ -206,7 +207,7 @@ def _cell(figure: Figure, number: int, block: DocumentBlock, around: Sequence[st
     )
     is_bracketed = block.text[: figure.start] == "(" and block.text.endswith(")")
     start, end = (0, len(block.text)) if is_bracketed else (figure.start, figure.end + ("(" in figure.text))
-    written = Written(
+    written = MemoFigure(
         _with_unit(figure, label, head, titles),
         block.text[start:end],
         number,
@@ -240,9 +241,7 @@ def _with_unit(figure: Figure, label: str, head: str, titles: Sequence[str]) -> 
         return figure._replace(rate="percent")
     if figure.rate or figure.scale is not None:
         return figure
-    stated = next(
-        (text for text in ([axes] if _UNSCALED.search(axes) else [label, head, *titles]) if unit_lines(text)), ""
-    )
+    stated = next(filter(unit_lines, [axes] if _UNSCALED.search(axes) else [label, head, *titles]), "")
     money = figure.currency or currencies("" if "shares" in axes.lower() else stated or axes)
     # The table's unit may not be meant for a row of counts, nor need a chart say that it is of percents.
     others = [] if figure.currency or stated in ("", label) else [figure]

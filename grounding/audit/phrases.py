@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from ..parse.figures import Figure
 from ..parse.notation import blanked
-from ..parse.sentences import DOWN, UP, Description, described, descriptions
+from ..parse.sentences import DOWN, MOVE_AFTER, OTHER_BASIS, UP, Description, described, descriptions
 from ..parse.terms import CHANGE, DATA, Wording, glossary, stem
 from ..parse.timing import RELATIVE
 from ..parse.vocabulary import HEDGES, either
@@ -39,18 +39,18 @@ _MOVED_BY = re.compile(
     rf"|\b(?:gain|jump|advance|improvement|rise|fall|drop|dip|contraction|reduction|swing) of\s{ROUGHLY}\Z"
 )
 _MOVED = re.compile(
-    r"(?i)\s(?:year-o\w+-year\s)?(?:increase|decrease|rise|fall|drop|decline|jump|growth|improvement|reduction|higher"
-    r"|lower|more|less|above|below|ahead|yoy)\b"
+    rf"(?i)\s(?:year-o\w+-year\s)?(?:{MOVE_AFTER}|jump|growth|improvement|reduction|above|below|ahead|yoy)\b"
 )
 _FALLS = re.compile(rf"(?i)\b(?:{DOWN}|less|below|dip|contract\w+|eased|tumbled|collapsed|slumped|narrowed|cut)\b")
 _MOVES = re.compile(rf"(?i)\b(?:{UP}|{DOWN}|chang\w+|widen\w+|narrow\w+|cut|rais\w+|lift\w+|expand\w*|or)\b")
 _RESTATED = re.compile(rf"(?:,?\s\(?(?:or|representing|equal to|which is|i\.e\.,?)\s(?:by\s)?|\s\(){ROUGHLY}\(?")
 _TO_A_LEVEL = re.compile(r",? to [$€£]?\d")
-_OTHER_BASIS = re.compile(r"(?i)\b(?:excluding|ex-\w+|pro forma|constant[ -]currency)\b")
+_OTHER_BASIS = re.compile(rf"(?i)\b(?:{OTHER_BASIS})\b")
+_REFERS_TO_LAST = re.compile(r"\b(?:from|to|or|versus|vs|against|compare[sd]|than|before|earlier|ago|prior)\b|\(")
 _OF_THE_LAST = frozenset({CHANGE, "per_share", stem("basic"), stem("diluted")})
 
 
-def phrased(text: str, figures: Sequence[Figure]) -> dict[int, tuple[Description, str]]:
+def describe_figures(text: str, figures: Sequence[Figure]) -> dict[int, tuple[Description, str]]:
     """By where each figure starts: its description, and the words that are about it."""
     whole, bare = descriptions(text, figures), blanked(text, ((figure.start, figure.end) for figure in figures))
     found: dict[int, tuple[Description, str]] = {}
@@ -68,10 +68,8 @@ def phrased(text: str, figures: Sequence[Figure]) -> dict[int, tuple[Description
         own, said = this.own, whole[figure.start]
         if last and not own.needed - _OF_THE_LAST - glossary().read(said.subject).terms:
             # Nothing names its measure, so it is the last figure's, if it is that again in another form or period.
-            is_linked = re.search(
-                r"\b(?:from|to|or|versus|vs|against|compare[sd]|than|before|earlier|ago|prior)\b|\(", words
-            )
-            is_linked = is_linked or (CHANGE in last.own.needed and _OF.search(before))  # "8% higher at $5".
+            # The words that link the two may be "from", or the "at" of "8% higher at $5".
+            is_linked = _REFERS_TO_LAST.search(words) or (CHANGE in last.own.needed and _OF.search(before))
             if is_linked or move or own.needed or figure.rate or (said.periods != last.periods and not said.is_implied):
                 own = last.own._replace(needed=last.own.needed - {CHANGE} | own.needed)
                 this = this._replace(negative=this.negative or (last.negative and CHANGE not in last.own.needed))

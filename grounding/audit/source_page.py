@@ -1,12 +1,12 @@
 """A page of a source, read once for all the figures of a document."""
 
 import re
+from functools import cache
 
 from ...schema.evidence import Evidence
 from ..match.support import Support
 from ..parse.figures import Figure, numbers
 from ..parse.filings import calendar_in
-from ..parse.sentences import Description
 
 _SENTENCE_END = re.compile(r"(?<![A-Z])[.!?]\s+(?=[A-Z•])|\n\n|\n(?=[•▪])")
 _REACH = 500
@@ -22,15 +22,11 @@ class SourcePage:
         self.calendar = calendar_in(evidence.heading)
         self.shift = len(evidence.heading) + 1
         """From a place in the evidence's text to the same place among the support's numbers."""
-        self._numbers: dict[tuple[int, int], list[Figure]] = {}
-        self._described: dict[int, Description] = {}
+        self.numbers, self.description = cache(self._numbers), cache(self.support.description)
 
-    def numbers(self, start: int, end: int) -> list[Figure]:
-        """The figures that lie between two places of the text."""
-        if (start, end) not in self._numbers:
-            found = numbers(self.support.page, start + self.shift, end + self.shift, self.support.marks)
-            self._numbers[start, end] = [number for number in found if number.role in ("figure", "label", "name")]
-        return self._numbers[start, end]
+    def _numbers(self, start: int, end: int) -> list[Figure]:
+        found = numbers(self.support.page, start + self.shift, end + self.shift, self.support.marks)
+        return [number for number in found if number.role in ("figure", "label", "name")]
 
     def sentence(self, number: Figure) -> tuple[int, int]:
         """Where in the text the sentence around `number` begins and ends."""
@@ -39,8 +35,3 @@ class SourcePage:
         low, high = text.rfind("\n", 0, low) + 1 or low, text.find("\n", high) % (len(text) + 1)
         start = max((stop.end() for stop in _SENTENCE_END.finditer(text, low, at + 1)), default=low)
         return start, stop.start() + 1 if (stop := _SENTENCE_END.search(text, at, high)) else high
-
-    def description(self, number: Figure) -> Description:
-        if number.start not in self._described:
-            self._described[number.start] = self.support.description(number)
-        return self._described[number.start]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal, DecimalException
 from fractions import Fraction
+from statistics import mean
 from typing import Any
 
 from ..claims import Ungrounded
@@ -20,11 +21,12 @@ def parse(formula: str) -> ast.expr:
     """The formula's tree, in which each number is a `Name` that holds its digits as they were written."""
     if odd := re.search(r"[^\w\s.,+*/^()-]|[^\x00-\x7f]", formula):
         raise Ungrounded(f"{odd[0]!r} has no meaning in a formula. {_SYNTAX}")
+    source = formula.replace("^", "**").strip()
     try:
-        tree = ast.parse(formula.replace("^", "**").strip(), mode="eval").body
+        tree = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise Ungrounded(f"{formula[:60]!r} is not a formula. {_SYNTAX}") from None
-    return _checked(tree, formula.replace("^", "**").strip(), 0)
+    return _checked(tree, source, 0)
 
 
 def _checked(node: ast.expr, source: str, depth: int) -> ast.expr:
@@ -69,7 +71,7 @@ def _value(node: ast.expr, value_of: Callable[[Decimal], Fraction]) -> Fraction:
             value = _OPERATORS[type(sign)](_value(left, value_of), _value(right, value_of))
         case _:
             assert isinstance(node, ast.Call)
-            value = FUNCTIONS[ast.unparse(node.func)](*(_value(argument, value_of) for argument in node.args))
+            value = FUNCTIONS[ast.unparse(node.func)]([_value(argument, value_of) for argument in node.args])
     if abs(value) >= _LARGEST or 0 < abs(value) * _LARGEST < 1:
         raise Ungrounded("A value in the formula is too large or too small: keep between 1e-40 and 1e40.")
     return value if _bits(value) < _MOST_BITS else Fraction(_decimal(value))
@@ -106,22 +108,6 @@ def _rounded(value: Fraction, places: Fraction = Fraction(0)) -> Fraction:
     return Fraction(_decimal(value).quantize(step, ROUND_HALF_UP, _PRECISE))
 
 
-def _sum(*values: Fraction) -> Fraction:
-    return sum(values, Fraction(0))
-
-
-def _mean(*values: Fraction) -> Fraction:
-    return _sum(*values) / len(values)
-
-
-def _least(*values: Fraction) -> Fraction:
-    return min(values)
-
-
-def _most(*values: Fraction) -> Fraction:
-    return max(values)
-
-
 def _root(value: Fraction) -> Fraction:
     return Fraction(_PRECISE.sqrt(_decimal(value)))
 
@@ -133,13 +119,13 @@ _OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Fraction]] = {
     ast.Div: lambda dividend, divisor: dividend / divisor,
     ast.Pow: _power,
 }
-FUNCTIONS: dict[str, Callable[..., Fraction]] = {
-    "abs": Fraction.__abs__,
-    "min": _least,
-    "max": _most,
-    "sum": _sum,
-    "avg": _mean,
-    "mean": _mean,
-    "sqrt": _root,
-    "round": _rounded,
+FUNCTIONS: dict[str, Callable[[list[Fraction]], Fraction]] = {
+    "abs": lambda values: abs(*values),
+    "min": min,
+    "max": max,
+    "sum": lambda values: sum(values, Fraction(0)),
+    "avg": mean,
+    "mean": mean,
+    "sqrt": lambda values: _root(*values),
+    "round": lambda values: _rounded(*values),
 }

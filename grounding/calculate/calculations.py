@@ -16,7 +16,7 @@ from .arithmetic import FUNCTIONS, evaluate, operands, parse, shown
 from .dimensions import PERCENT, Unit, unit_of
 
 MOST_RESULTS, MOST_CITATIONS, LONGEST = 20, 100, 2_000
-_FREE = {*range(13), 52, 360, 365}
+_CONSTANTS = {*range(13), 52, 360, 365}
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "–": "-", "[": "(", "]": ")", **dict.fromkeys("$€£¥")})
 _COUNTED = re.compile(r"\s(?:[a-z]+\s){0,2}(?:shares|employees|people|stores|customers|units|options)\b")
 _NAME = r"(?<![\w.])[^\W\d]\w*"
@@ -24,9 +24,9 @@ _NAME = r"(?<![\w.])[^\W\d]\w*"
 
 def calculations(expression: str, citations: Iterable[Citation], known: Citable) -> list[Evidence]:
     """One piece of evidence for each `name = formula`, or the first fault."""
-    results, faults = attempted(expression, citations, known)
-    if faults:
-        raise Ungrounded(faults[0])
+    results, problems = attempted(expression, citations, known)
+    if problems:
+        raise Ungrounded(problems[0])
     return results
 
 
@@ -46,7 +46,7 @@ def attempted(expression: str, citations: Iterable[Citation], known: Citable) ->
             name, _, value = source.text.rpartition(" = ")
             names[name] = names[citation.id] = value
     results: list[Evidence] = []
-    faults: list[str] = []
+    problems: list[str] = []
     for number, line in enumerate(lines, 1):
         name, _, formula = (part.strip() for part in line.rpartition("="))
         name = "_".join(name.split()) or ("result" if len(lines) == 1 else f"result_{number}")
@@ -55,9 +55,9 @@ def attempted(expression: str, citations: Iterable[Citation], known: Citable) ->
                 raise Ungrounded("That can't name a result. Write `growth = formula`.")
             names[name] = _written_out(formula, names)
             results.append(_calculated(name, names[name], cited))
-        except Ungrounded as fault:
-            faults.append(f"{name[:60]}: {fault}" if lines[1:] else str(fault))
-    return results, faults
+        except Ungrounded as error:
+            problems.append(f"{name[:60]}: {error}" if lines[1:] else str(error))
+    return results, problems
 
 
 def _written_out(formula: str, names: dict[str, str]) -> str:
@@ -82,8 +82,8 @@ def _calculated(name: str, formula: str, cited: dict[Citation, Support]) -> Evid
     units: dict[Decimal, Unit] = {}
     sources: dict[Decimal, list[Citation]] = {}
     for operand in dict.fromkeys(operands(tree)):
-        found = [(c, unit) for c, source in cited.items() for unit in _readings(operand, source)]
-        if not found and not _is_free(operand):
+        found = [(c, unit) for c, source in cited.items() for unit in _units_in(operand, source)]
+        if not found and not _is_constant(operand):
             raise Ungrounded(
                 f"The operand {operand:f} is not in the citations. Quote the words that hold it, and copy it unrounded."
             )
@@ -92,10 +92,10 @@ def _calculated(name: str, formula: str, cited: dict[Citation, Support]) -> Evid
         certain = bool(found) and all(unit.certain for _, unit in found)
         known = [unit.scales for _, unit in found]
         possible = frozenset[int]().union(*known) if all(known) else frozenset[int]()
-        units[operand] = Unit(possible, certain, constant=_is_free(operand) and not (certain and any(possible)))
-        units[operand] = units[operand]._replace(ratio=bool(found) and 0 < operand < 1 and PERCENT not in possible)
+        constant = _is_constant(operand) and not (certain and any(possible))
+        units[operand] = Unit(possible, certain, constant, bool(found) and 0 < operand < 1 and PERCENT not in possible)
     value = evaluate(tree)
-    if not _rests_on(tree, value, list(sources)):
+    if not _depends_on(tree, value, list(sources)):
         raise Ungrounded("It doesn't depend on any cited figure. A calculation can't be made of constants alone.")
     used = [citation for found in sources.values() for citation in found]
     return Evidence(
@@ -108,26 +108,26 @@ def _calculated(name: str, formula: str, cited: dict[Citation, Support]) -> Evid
     )
 
 
-def _is_free(operand: Decimal) -> bool:
-    return operand in _FREE or operand.normalize().as_tuple().digits == (1,)
+def _is_constant(operand: Decimal) -> bool:
+    return operand in _CONSTANTS or operand.normalize().as_tuple().digits == (1,)
 
 
-def _readings(operand: Decimal, source: Support) -> Iterator[Unit]:
+def _units_in(operand: Decimal, source: Support) -> Iterator[Unit]:
     """The unit in which `operand` is meant, for each of the source's numbers that it may be."""
-    free = _is_free(operand)
+    is_constant = _is_constant(operand)
     for number in source.near(operand, exactly=not source.computed):
         for shift in _shifts(operand, number, source):
             cell = source.cell_of(number)
             if number.rate or source.in_percent or (cell and cell.unit == "%" and not number.currency):
                 # 0.21 for 21%, and 0.7 for 70 basis points.
-                if shift == 0 or (shift in (-2, -4) and not free):
+                if shift == 0 or (shift in (-2, -4) and not is_constant):
                     yield Unit(frozenset({PERCENT} if shift == 0 and number.rate != "basis points" else ()), True)
                 continue
             counted = _COUNTED.match(source.page, number.end) and number.scale is None and source.in_prose(number)
             stated = {0} if counted else scales(number, source, money=False)
             if shift == 0:
                 yield Unit(frozenset(stated or ()), number.scale is not None)
-            elif stated and stated != {0} and not free and (shift % 3 == 0 or shift in stated):
+            elif stated and stated != {0} and not is_constant and (shift % 3 == 0 or shift in stated):
                 yield Unit(frozenset(scale - shift for scale in stated), number.scale is not None)
 
 
@@ -143,12 +143,12 @@ def _shifts(operand: Decimal, number: Figure, source: Support) -> Iterator[int]:
                 yield 0
 
 
-def _rests_on(tree: ast.expr, value: Fraction, cited: list[Decimal]) -> bool:
+def _depends_on(tree: ast.expr, value: Fraction, cited: list[Decimal]) -> bool:
     """Whether the result moves with its cited operands, as `150 * 0 + 12 * 10 + 7` doesn't."""
     if not cited or value in (0, 1, 100):  # Two cells may hold the same number.
         return bool(cited)
     # Unevenly, so that no sum of them cancels. A constant that happens to be cited moves only if nothing else does.
-    moving = [operand for operand in cited if not _is_free(operand)] or cited
+    moving = [operand for operand in cited if not _is_constant(operand)] or cited
     moved = {operand: Fraction(operand) + Fraction(100_003, 997 + n**3) for n, operand in enumerate(moving, 1)}
     try:
         return evaluate(tree, lambda operand: moved.get(operand, Fraction(operand))) != value

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..claims import Ungrounded
 from ..match.amounts import UNSCALED
+from ..match.support import IN_PERCENT
 from ..parse.vocabulary import SCALE_NAMES
 
 PERCENT = -2
@@ -29,7 +30,7 @@ class Unit(NamedTuple):
         """The unit line that a result is read under."""
         if set(self.scales) == {PERCENT}:
             # The change in a rate is in points, and what is left of a share is still a percent.
-            return "Difference of figures in percent" if self.difference else "Result in percent"
+            return f"{'Difference of figures' if self.difference else 'Result'} {IN_PERCENT}"
         if set(self.scales) in ({4}, {8}):
             return f"単位:{'万' if 4 in self.scales else '億'}"
         if set(self.scales) == {0}:

@@ -12,9 +12,9 @@ from ..parse.notation import plain
 from ..parse.periods import mentions, merged, period_in, without_periods
 from ..parse.units import Scales, scales_in, unit_lines
 from ..parse.vocabulary import SCALES
-from .columns import COMPARISON, Column, column_of, counted_heads, placed_columns
+from .columns import COMPARISON, PageColumn, column_of, counted_heads, placed_columns
 from .lines import Piece, Word, placed_lines, text_lines
-from .tables import Row, Table, is_prose, rows_of, tables, title_of
+from .tables import BodyRow, PageTable, is_prose, rows_of, tables, title_of
 
 _CURRENCY = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩]")
 _PERCENT = re.compile(r"(?i)(?<![\d.] )(?<![\d.])%|\bpercent(?:age)?\b|\bprozent\b")
@@ -35,7 +35,7 @@ class _Frame(NamedTuple):
 
     title: str = ""
     scales: Scales = Scales()
-    columns: Sequence[Column] | None = None
+    columns: Sequence[PageColumn] | None = None
 
 
 def cells_in(
@@ -91,11 +91,11 @@ def _frame_of(before: Sequence[Cell]) -> _Frame:
     last = [cell for cell in before if cell.position[0] == before[-1].position[0]]
     heads = {cell.position[2]: cell.column or "" for cell in last}
     amounts = next((cell.scale for cell in last if cell.scale and cell.unit != "shares"), None)
-    columns = [Column(0, 0, (heads[n],)) for n in sorted(heads)]
+    columns = [PageColumn(0, 0, (heads[n],)) for n in sorted(heads)]
     return _Frame(last[0].title, Scales(amounts), columns) if last else _Frame()
 
 
-def _frame(table: Table, last: _Frame, page: Scales) -> _Frame:
+def _frame(table: PageTable, last: _Frame, page: Scales) -> _Frame:
     """A table that follows another, with no prose between, takes from it what it doesn't state itself."""
     title, columns = title_of(table), placed_columns(table)
     follows = not any(map(is_prose, table.above))
@@ -110,7 +110,7 @@ def _frame(table: Table, last: _Frame, page: Scales) -> _Frame:
     return _Frame(title or (last.title if follows else ""), scales, columns)
 
 
-def _headed(row: Row, table: Table, frame: _Frame) -> Iterator[tuple[Piece, int, str | None]]:
+def _headed(row: BodyRow, table: PageTable, frame: _Frame) -> Iterator[tuple[Piece, int, str | None]]:
     """Each value that isn't blank, with its column's number and head."""
     values = row.line.values
     if frame.columns:
@@ -121,7 +121,7 @@ def _headed(row: Row, table: Table, frame: _Frame) -> Iterator[tuple[Piece, int,
     return (entry for entry in zip(values, numbers, heads, strict=True) if not entry[0].is_blank)
 
 
-def _period(row: Row, head: str, frame: _Frame, calendar: Period) -> Period:
+def _period(row: BodyRow, head: str, frame: _Frame, calendar: Period) -> Period:
     """From the column, and else from the row, the line above its group, or the title."""
     # "2017 vs. 2016" is 2017's change, and a column of several years is none of them.
     own = mentions(head)
@@ -154,7 +154,7 @@ def _period(row: Row, head: str, frame: _Frame, calendar: Period) -> Period:
     return period.but(year=named, end=f"{year}{period.end[4:]}")
 
 
-def _unit(value: Piece, row: Row, head: str, table: Table, frame: _Frame, column: int) -> str:
+def _unit(value: Piece, row: BodyRow, head: str, table: PageTable, frame: _Frame, column: int) -> str:
     if re.search("%|pp|pts|bps", value.text):
         return "%"
     if sign := _CURRENCY.search(value.text):
@@ -170,7 +170,7 @@ def _unit(value: Piece, row: Row, head: str, table: Table, frame: _Frame, column
     return "%" if "%" in above and not re.search(r",\d{3}", value.text) else ""
 
 
-def _scale(value: Piece, row: Row, head: str, unit: str, table: Scales) -> int | None:
+def _scale(value: Piece, row: BodyRow, head: str, unit: str, table: Scales) -> int | None:
     if unit == "%":
         return 0
     for text in (row.label, head, *row.headings[::-1]):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..parse.periods import mentions, period_in
 from ..parse.units import unit_lines
-from .lines import Line, Piece
-from .tables import Table, is_period
+from .lines import PageLine, Piece
+from .tables import PageTable, is_period
 
 COMPARISON = re.compile(r"(?i)change|\bchg|\bvs\b|versus|increase|decrease|growth|variance|veränderung|増減")
 _NOISE = re.compile(r"(?i)\(?(?:un)?audited\)?|\(\w\)|[-=_]+|(?:exhibit|schedule|table|page) \d+|table of contents")
@@ -18,24 +18,24 @@ _UNHEADED = 0.3
 """What it costs to leave a column under no spanning head, against that head being a column off centre."""
 
 
-class Column(NamedTuple):
+class PageColumn(NamedTuple):
     left: float
     right: float
     heads: tuple[str, ...] = ()
     """From the top down."""
 
 
-def placed_columns(table: Table) -> list[Column] | None:
+def placed_columns(table: PageTable) -> list[PageColumn] | None:
     """The columns of a table whose values line up. None if they don't, or if its lines don't show where they are."""
     rows = table.rows
     if any(row.kind == "spaced" for row in rows):
         return None
-    columns: list[Column] = []
+    columns: list[PageColumn] = []
     for value in sorted((value for row in rows for value in row.values), key=lambda value: value.word.left):
         if columns and value.word.left < columns[-1].right:
-            columns[-1] = Column(columns[-1].left, max(columns[-1].right, value.word.right))
+            columns[-1] = PageColumn(columns[-1].left, max(columns[-1].right, value.word.right))
         else:
-            columns.append(Column(value.word.left, value.word.right))
+            columns.append(PageColumn(value.word.left, value.word.right))
     crowded = any(len({column_of(value, columns) for value in row.values}) < len(row.values) for row in rows)
     ragged = len(columns) > len(rows[0].values) and len({len(row.values) for row in rows}) == 1 and not _has_gaps(table)
     if crowded or ragged or _has_lost_spans(table, columns) or len(columns) > _MOST_COLUMNS:
@@ -53,41 +53,41 @@ def placed_columns(table: Table) -> list[Column] | None:
     return columns
 
 
-def _has_lost_spans(table: Table, columns: Sequence[Column]) -> bool:
+def _has_lost_spans(table: PageTable, columns: Sequence[PageColumn]) -> bool:
     """Whether a ruled table's values are out of line, as when cells that spanned two were written as one."""
     most = max(len(row.values) for row in table.rows)
     heads = max((len(table.heads(line)) for line in table.header), default=0)
     return table.rows[0].kind == "ruled" and 1 < heads == most < len(columns)
 
 
-def _has_gaps(table: Table) -> bool:
+def _has_gaps(table: PageTable) -> bool:
     """Whether its header has more heads than its rows have values, so that each row leaves some cell empty."""
     return table.rows[0].kind == "ruled" or any(
         len(table.heads(line)) > len(table.rows[0].values) for line in table.header
     )
 
 
-def column_of(value: Piece, columns: Sequence[Column]) -> int:
+def column_of(value: Piece, columns: Sequence[PageColumn]) -> int:
     return next(n for n, column in enumerate(columns) if value.word.left < column.right or n == len(columns) - 1)
 
 
-def _merged(columns: list[Column], rows: Sequence[Line]) -> list[Column]:
+def _merged(columns: list[PageColumn], rows: Sequence[PageLine]) -> list[PageColumn]:
     """A dash may be centred beside its column's numbers, and so seem to be a column of its own."""
     held = [
         [(n, v) for n, row in enumerate(rows) for v in row.values if column_of(v, columns) == c]
         for c in range(len(columns))
     ]
-    kept: list[Column] = []
+    kept: list[PageColumn] = []
     for n, column in enumerate(columns):
         stray = n and all(value.is_blank for _, value in held[n - 1])
         if stray and not {row for row, _ in held[n - 1]} & {row for row, _ in held[n]}:
-            kept[-1] = Column(kept[-1].left, column.right)
+            kept[-1] = PageColumn(kept[-1].left, column.right)
         else:
             kept.append(column)
     return kept
 
 
-def _ruled_heads(line: Line, table: Table, *, last: bool) -> list[Piece]:
+def _ruled_heads(line: PageLine, table: PageTable, *, last: bool) -> list[Piece]:
     """A cell that spans others is followed by empty ones."""
     heads = [piece for piece in table.heads(line) if not _NOISE.fullmatch(piece.text)]
     shift = int(bool(heads) and heads[0].word.left == 0)
@@ -105,7 +105,7 @@ def _ruled_heads(line: Line, table: Table, *, last: bool) -> list[Piece]:
     ]
 
 
-def _levels(table: Table) -> list[list[Piece]]:
+def _levels(table: PageTable) -> list[list[Piece]]:
     """The header's pieces by height, lowest first, with the lines of a wrapped head joined."""
     stacks: list[Piece] = []
     for line in table.header:
@@ -130,7 +130,7 @@ def _levels(table: Table) -> list[list[Piece]]:
     return [sorted(level, key=lambda piece: piece.word.left) for level in levels]
 
 
-def _is_title(piece: Piece, line: Line) -> bool:
+def _is_title(piece: Piece, line: PageLine) -> bool:
     """Whether it speaks of the whole table: a unit line, or a list of its years."""
     return len(line.pieces) == 1 and (bool(unit_lines(piece.text)) or len(mentions(piece.text)) > 1)
 
@@ -144,7 +144,7 @@ def _continues(above: Piece, piece: Piece) -> bool:
     return aligned and not dates_all and 0 <= b.start - a.end <= 3 and -slack < b.top - a.bottom < slack
 
 
-def _owners(level: Sequence[Piece], columns: Sequence[Column], rows: Sequence[Line]) -> list[int | None]:
+def _owners(level: Sequence[Piece], columns: Sequence[PageColumn], rows: Sequence[PageLine]) -> list[int | None]:
     """For each column, which piece of one level of the header stands over it."""
     count, beneath = len(columns), [column.heads for column in columns]
     dated = [is_period(piece.text) for piece in level]
@@ -179,7 +179,7 @@ def _any_year(beneath: Sequence[tuple[str, ...]]) -> bool:
     return any(period_in(head).any_year for heads in beneath for head in heads)
 
 
-def _most_over(column: Column, level: Sequence[Piece]) -> int | None:
+def _most_over(column: PageColumn, level: Sequence[Piece]) -> int | None:
     """A column takes in the cell of its currency's sign, so of two heads that cover as much, the later is its own."""
     most, owner = max((_overlap(column.left, column.right, piece), n) for n, piece in enumerate(level))
     return owner if most > 0 else None
@@ -215,7 +215,7 @@ def _centred(level: Sequence[Piece], extents: Sequence[tuple[float, float]], unh
     return list(best(0, 0)[1])
 
 
-def counted_heads(header: Sequence[Line], row: Line) -> list[str | None]:
+def counted_heads(header: Sequence[PageLine], row: PageLine) -> list[str | None]:
     """The head of each value of a row, where only their number can show it. None where it doesn't."""
     values, text = row.values, " ".join(line.text for line in header)
     unknown: list[str | None] = [None] * len(values)

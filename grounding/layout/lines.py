@@ -59,7 +59,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class PageLine:
     kind: Kind
     pieces: Sequence[Piece]
     width: int = 0
@@ -97,7 +97,7 @@ class Line:
         return f"{words[0]} · {' '.join(words[1:])}" if described else " ".join(words)
 
 
-def placed_lines(text: str, words: Sequence[Word]) -> Iterator[Line]:
+def placed_lines(text: str, words: Sequence[Word]) -> Iterator[PageLine]:
     """The lines of a page whose words have places, from the top down, whatever their order in `text`."""
     row: list[Word] = []
     for word in sorted(words, key=lambda word: word.top + word.bottom):
@@ -109,15 +109,15 @@ def placed_lines(text: str, words: Sequence[Word]) -> Iterator[Line]:
     yield from _placed_line(text, row)
 
 
-def _placed_line(text: str, words: list[Word]) -> Iterator[Line]:
+def _placed_line(text: str, words: list[Word]) -> Iterator[PageLine]:
     usual = median(map(_height, words)) if words else 0
     marks = [w for w in words if _height(w) < 0.8 * usual and _MARK.fullmatch(text, w.start, w.end)]
     pieces = _pieces(text, sorted((word for word in words if word not in marks), key=lambda word: word.left))
     if pieces and not (len(pieces[0].text) < 4 and all(_MARK.fullmatch(piece.text) for piece in pieces)):
-        yield Line("placed", pieces)
+        yield PageLine("placed", pieces)
 
 
-def text_lines(text: str) -> Iterator[Line]:
+def text_lines(text: str) -> Iterator[PageLine]:
     """The lines of a text that has no page. An empty line has no pieces."""
     for ruled, group in groupby(enumerate(re.finditer(r"(?m)^.*", text)), lambda pair: _is_ruled(pair[1][0])):
         lines = [(number, line) for number, line in group if len(line[0]) <= _LONGEST]
@@ -133,7 +133,7 @@ def _is_ruled(line: str) -> bool:
     return "|" in line or "\t" in line.strip()
 
 
-def _ruled_line(line: re.Match[str], number: int, framed: bool) -> Line:
+def _ruled_line(line: re.Match[str], number: int, framed: bool) -> PageLine:
     cells = [*re.finditer(r"(?:^|(?<=[|\t]))[^|\t]*", line[0])]
     cells = cells[1:-1] if framed else cells
     pieces: list[Piece] = []
@@ -151,20 +151,20 @@ def _ruled_line(line: re.Match[str], number: int, framed: bool) -> Line:
             word = Word(start, start + len(words), left, number, column + 1, number + 1)
             pieces.append(Piece(sign + words, word, left))
             sign = ""
-    return Line("ruled", pieces, len(cells))
+    return PageLine("ruled", pieces, len(cells))
 
 
-def _spaced_line(text: str, line: re.Match[str], number: int) -> Line:
+def _spaced_line(text: str, line: re.Match[str], number: int) -> PageLine:
     at = line.start()
     if len(line[0]) > 200 and "  " not in line[0] and not line[0][-1].isdigit():  # A paragraph.
         whole = Word(at, line.end(), 0, 3 * number, len(line[0]), 3 * number + 3)
-        return Line("spaced", [Piece(line[0].strip(), whole, 0)])
+        return PageLine("spaced", [Piece(line[0].strip(), whole, 0)])
     words = [
         Word(at + word.start(), at + word.end(), word.start(), 3 * number, word.end(), 3 * number + 3)
         for word in re.finditer(r"[^ \t\r]+", line[0])
     ]
     if re.search(r"\S {2,}[^\sa-z]|^ {8}", line[0]):
-        return Line("placed", _pieces(text, words))
+        return PageLine("placed", _pieces(text, words))
     # With single spaces, the values are the numbers at the line's end.
     first = len(words)
     while first and _may_be_value(text[words[first - 1].start : words[first - 1].end]):
@@ -174,8 +174,8 @@ def _spaced_line(text: str, line: re.Match[str], number: int) -> Line:
         label, values = [_joined(text, label[0], values[0].word)], values[1:]
     wordy = label and (len(words[:first]) > 6 or _VERB.search(label[0].text))
     if len(values) == 1 and (wordy or (values[0].text.isdecimal() and len(values[0].text) < 3)):
-        return Line("spaced", _pieces(text, words, parting=False))
-    return Line("spaced", [*label, *values])
+        return PageLine("spaced", _pieces(text, words, parting=False))
+    return PageLine("spaced", [*label, *values])
 
 
 def _may_be_value(word: str) -> bool:

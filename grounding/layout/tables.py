@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..parse.periods import mentions, without_periods
 from ..parse.terms import CHANGE, glossary
 from ..parse.units import without_units
-from .lines import Line, Piece
+from .lines import PageLine, Piece
 
 _MOST_BETWEEN_ROWS, _TALLEST_HEADER, _LONGEST_TITLE = 6, 14, 300
 _OPEN_ENDED = re.compile(r"(?i)(?:[,&/-]|\b(?:and|or|of|for|from|to|in|on|by|with|before|the|per|less|including))\Z")
@@ -22,19 +22,19 @@ _RUNNING_HEAD = re.compile(r"(?i)table of contents|part [ivx]+|item \d+[a-z]?|pa
 
 
 @dataclass
-class Table:
-    above: list[Line]
+class PageTable:
+    above: list[PageLine]
     """All that stands between it and the table before."""
-    body: list[Line]
-    header: list[Line] = field(default_factory=list[Line])
+    body: list[PageLine]
+    header: list[PageLine] = field(default_factory=list[PageLine])
     edge: float = 0
     """Where its values begin, from the left."""
 
     @property
-    def rows(self) -> list[Line]:
+    def rows(self) -> list[PageLine]:
         return [line for line in self.body if line.values]
 
-    def heads(self, line: Line) -> list[Piece]:
+    def heads(self, line: PageLine) -> list[Piece]:
         """The pieces of a line that stand over the values."""
         if line.kind == "ruled":
             return [piece for piece in line.pieces if piece.word.left or _is_shifted(line, self.body)]
@@ -59,17 +59,17 @@ class Table:
         return 2 * values[0].word.right - values[1].word.right if values[1:] else self.edge
 
 
-class Row(NamedTuple):
-    line: Line
+class BodyRow(NamedTuple):
+    line: PageLine
     label: str
     headings: tuple[str, ...]
     band: str
     """A line above it that only states a period, as in a table that stacks its years."""
 
 
-def tables(lines: Iterable[Line]) -> list[Table]:
-    found: list[Table] = []
-    between: list[Line] = []
+def tables(lines: Iterable[PageLine]) -> list[PageTable]:
+    found: list[PageTable] = []
+    between: list[PageLine] = []
     for line in (lines := list(lines)):
         is_footer = line is lines[-1] and line.kind == "placed" and [v.text.isdecimal() for v in line.values] == [True]
         if not line.values or (is_footer and found and len(found[-1].body[-1].values) != 1):
@@ -79,14 +79,14 @@ def tables(lines: Iterable[Line]) -> list[Table]:
             found[-1].body += [*(other for other in between if other.pieces), line]
             found[-1].edge = min(found[-1].edge, line.values[0].lead)
         else:
-            found.append(Table([other for other in between if other.pieces], [line], edge=line.values[0].lead))
+            found.append(PageTable([other for other in between if other.pieces], [line], edge=line.values[0].lead))
         between = []
     for table in found:
         _take_header(table)
     return found
 
 
-def _goes_on(table: Table, between: Sequence[Line], row: Line) -> bool:
+def _goes_on(table: PageTable, between: Sequence[PageLine], row: PageLine) -> bool:
     if (row.kind == "ruled") != (table.body[-1].kind == "ruled") or len(between) > _MOST_BETWEEN_ROWS:
         return False
     if row.kind == "ruled" and any(not line.pieces and line.kind != "ruled" for line in between):
@@ -94,7 +94,7 @@ def _goes_on(table: Table, between: Sequence[Line], row: Line) -> bool:
     return not any(is_prose(line) or (_is_header(line, table) and not _is_band(line)) for line in between)
 
 
-def is_prose(line: Line) -> bool:
+def is_prose(line: PageLine) -> bool:
     if line.kind == "ruled" or len(line.pieces) > 2:
         return False
     words = len(re.findall(r"\b[a-z]{2,}\b", line.text))
@@ -102,7 +102,7 @@ def is_prose(line: Line) -> bool:
     return (words > 1 and closed) or words > 19 or bool(re.search(r"\bfollow(?:s|ing)\b", line.text))
 
 
-def _is_header(line: Line, table: Table, *, opening: bool = False) -> bool:
+def _is_header(line: PageLine, table: PageTable, *, opening: bool = False) -> bool:
     if line.kind == "spaced" and table.body[-1].kind != "ruled":
         stated = mentions(line.text)
         return bool(stated) and (len(stated) > 1 or is_period(line.text))
@@ -118,7 +118,7 @@ def _is_header(line: Line, table: Table, *, opening: bool = False) -> bool:
     return any(piece.word.left > (margin + table.edge) / 2 for piece in table.heads(line))
 
 
-def _is_band(line: Line) -> bool:
+def _is_band(line: PageLine) -> bool:
     return len(line.pieces) == 1 and is_period(line.text) and len(mentions(line.text)) == 1
 
 
@@ -127,7 +127,7 @@ def is_period(text: str) -> bool:
     return bool(mentions(text)) and not glossary().read(text, label=True).needed
 
 
-def _take_header(table: Table) -> None:
+def _take_header(table: PageTable) -> None:
     """Part what stands above the first row into the page's own text, the header and the first sub-headings."""
     above = table.above
     start = len(above)
@@ -145,16 +145,16 @@ def _take_header(table: Table) -> None:
         table.above, table.body = above[:kept], above[kept:] + table.body
 
 
-def _is_subtitle(line: Line, title: Line) -> bool:
+def _is_subtitle(line: PageLine, title: PageLine) -> bool:
     centred = line.kind == title.kind == "placed" and abs(line.pieces[0].middle - title.pieces[0].middle) < 3
     return centred and len(line.pieces) == len(title.pieces) == 1 and not mentions(line.text) and not is_prose(title)
 
 
-def _has_year(line: Line) -> bool:
+def _has_year(line: PageLine) -> bool:
     return any(mention.period.any_year or mention.period.end for mention in mentions(line.text))
 
 
-def _ends_header(line: Line, table: Table) -> bool:
+def _ends_header(line: PageLine, table: PageTable) -> bool:
     if table.body[0].kind == "ruled":  # A sub-heading across the table may have no bars.
         return line.kind != "ruled" and (line is not table.above[-1] or table.above[-2:][0].kind != "ruled")
     if is_prose(line) or line.kind == "ruled":
@@ -172,13 +172,13 @@ def _reach(piece: Piece) -> float:
     return 1.5 * (piece.word.bottom - piece.word.top)
 
 
-def _is_shifted(line: Line, body: Sequence[Line]) -> bool:
+def _is_shifted(line: PageLine, body: Sequence[PageLine]) -> bool:
     """Whether a ruled header lacks the cell over the rows' labels."""
     row = next(other for other in body if other.values)
     return line.width == row.width - 1 and line.pieces[0].word.left == 0 and is_period(line.pieces[0].text)
 
 
-def title_of(table: Table) -> str:
+def title_of(table: PageTable) -> str:
     """What introduces the table: the nearest heading, the sentence that points to it, and its corner."""
     lines = [line for line in table.above[-25:] if not _RUNNING_HEAD.fullmatch(line.text)]
     end = max((n + 1 for n, line in enumerate(lines) if is_prose(line) or len(line.text) > 110), default=0)
@@ -200,7 +200,7 @@ def title_of(table: Table) -> str:
     return title if len(title) <= _LONGEST_TITLE else "… " + title[-_LONGEST_TITLE:].partition(" ")[2]
 
 
-def rows_of(table: Table) -> Iterator[Row]:
+def rows_of(table: PageTable) -> Iterator[BodyRow]:
     """Each row, with its wrapped label made whole."""
     open_headings: list[tuple[float, str, bool]] = []
     band = base = ""
@@ -228,7 +228,7 @@ def rows_of(table: Table) -> Iterator[Row]:
         derived = _DERIVED.search(label) and glossary().read(label, label=True).needed <= {CHANGE}
         base = base if derived else label
         own = (*(text.rstrip(": ") for _, text, _ in open_headings), *([base] if derived and base else ()))
-        yield Row(line, label, own, band)
+        yield BodyRow(line, label, own, band)
         outdented = open_headings and open_headings[-1][2] and indent <= open_headings[-1][0] + 1
         if open_headings and (not label or total or outdented) and _closes(label, open_headings[-1][1]):
             open_headings.pop()
@@ -243,16 +243,16 @@ def _closes(total: str, heading: str) -> bool:
     return glossary().read(total, label=True).needed <= glossary().read(heading, label=True).terms
 
 
-def _labelled(table: Table) -> Iterator[tuple[list[tuple[float, str]], Line, str]]:
+def _labelled(table: PageTable) -> Iterator[tuple[list[tuple[float, str]], PageLine, str]]:
     """Each row, with the sub-headings that come just before it, by their indents, and its whole label."""
-    above: list[Line] = []
+    above: list[PageLine] = []
     rest = iter(range(len(table.body)))
     for n in rest:
         line = table.body[n]
         if not line.values:
             above += [line] if line.kind != "ruled" or len(line.pieces) == 1 else []
             continue
-        texts: list[tuple[Line, str]] = []
+        texts: list[tuple[PageLine, str]] = []
         for part in (*above, line):
             words = part.label
             if texts and line.kind != "ruled" and _wraps(texts[-1], part, table):
@@ -267,7 +267,7 @@ def _labelled(table: Table) -> Iterator[tuple[list[tuple[float, str]], Line, str
         above = []
 
 
-def _wraps(before: tuple[Line, str], line: Line, table: Table) -> bool:
+def _wraps(before: tuple[PageLine, str], line: PageLine, table: PageTable) -> bool:
     first, text = before
     if text.endswith(":") or not without_periods(text).strip():
         return not line.label and text.endswith(":")
@@ -279,7 +279,7 @@ def _wraps(before: tuple[Line, str], line: Line, table: Table) -> bool:
     return first.kind == "placed" and piece.word.right < table.edge < piece.word.right + letter * (len(word) + 3)
 
 
-def _runs_on(row: Line, label: str, below: Line) -> bool:
+def _runs_on(row: PageLine, label: str, below: PageLine) -> bool:
     """Whether a row's label goes on under its values."""
     straddles = not row.label and below.pieces[0].word.top < row.pieces[0].word.bottom
     return row.kind != "ruled" and (straddles or below.text[0].islower() or bool(_OPEN_ENDED.search(label)))

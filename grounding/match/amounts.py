@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from ..parse.figures import Figure
 from ..parse.filings import company_in
+from ..parse.notation import step_of
 from .support import Support
 
 SHOWN_DIGITS = 12
@@ -124,12 +125,12 @@ def _rounds_to(said: Figure, claimed: Decimal, value: Decimal) -> bool:
     error = value - claimed
     if not error:
         return True
-    if len(value.as_tuple().digits) >= SHOWN_DIGITS and abs(error) <= _step(value):
+    if len(value.as_tuple().digits) >= SHOWN_DIGITS and abs(error) <= step_of(value):
         return True
-    step, coarse = _step(claimed), _step(claimed.normalize())
+    step, coarse = step_of(claimed), step_of(claimed.normalize())
     # Zeros before the point may be rounding (1,200) or digits (120). After a hedge they are rounding.
     if step == 1 and claimed and abs(error) <= claimed / (5 if said.hedge else 10):
-        plainly_round = len(_digits(claimed)) > 1 and (coarse > 10 or (said.scale and _step(value) < 1))
+        plainly_round = len(_digits(claimed)) > 1 and (coarse > 10 or (said.scale and step_of(value) < 1))
         step = coarse if said.hedge or (plainly_round and not said.rate) else step
     bounded = {"over": 0 < error < step, "under": 0 < -error < step}
     return bounded.get(said.hedge or "", abs(error) <= step / 2)
@@ -139,13 +140,9 @@ def _as_precise(said: Figure, number: Figure, shift: int, source: Support) -> bo
     """Whether the source has all the decimals that are claimed. 9% doesn't say 9.0%."""
     if source.computed:
         return True
-    finest = min(_step(value.scaleb(shift)) for value in number.values)
-    cents = said.currency and said.scale is None and _step(said.values[0]) == Decimal("0.01")
-    return bool(cents) or any(_step(claimed) >= min(finest, Decimal(1)) for claimed in said.values)
-
-
-def _step(value: Decimal) -> Decimal:
-    return Decimal(1).scaleb(int(value.as_tuple().exponent))
+    finest = min(step_of(value.scaleb(shift)) for value in number.values)
+    cents = said.currency and said.scale is None and step_of(said.values[0]) == Decimal("0.01")
+    return bool(cents) or any(step_of(claimed) >= min(finest, Decimal(1)) for claimed in said.values)
 
 
 def _digits(value: Decimal) -> tuple[int, ...]:

@@ -24,10 +24,8 @@ def check_date(
     def verdict(status: FigureStatus, reason: str = "", expected: Period | None = None) -> FigureCheck:
         source = next((s for s in cited if _is_among(period, s.periods)), None) if not reason else None
         place = {"cites": source.id, "page": source.page_number} if source else {}
-        shown = expected and str(expected)
-        return FigureCheck(text=written, status=status, start=mention.start, expected=shown, reason=reason).but(
-            is_date=True, **place
-        )
+        check = FigureCheck(text=written, status=status, start=mention.start, is_date=True, reason=reason)
+        return check.but(expected=expected and str(expected), **place)
 
     its_figures = [check for said, check in figures if any(_is_among(period, [p]) for p in said.periods)]
     if its_figures and all(check.status == "confirmed" for check in its_figures):
@@ -35,24 +33,24 @@ def check_date(
     if any(_is_among(period, (*source.quoted_periods, *source.own_periods)) for source in cited):
         return verdict("found")
     # What the quotes give, and the text doesn't use, may be what this has taken the place of.
-    spare = [
+    unused = [
         given
         for source in cited
         if not source.computed
         for given in source.quoted_periods
         if _is_like(period, given) and not any(_is_among(other.period, [given]) for other in dated)
     ]
-    if any(_is_among(period, source.periods) for source in cited) and (figures or not spare):
+    if any(_is_among(period, source.periods) for source in cited) and (figures or not unused):
         return verdict("found")
     if not period.any_year and not period.end:
         return verdict("unchecked")
     if any(_is_implied(period, source) for source in cited):
         return verdict("unchecked")
     known_year = not period.any_year or any(period.any_year in source.years for source in cited)
-    if spare and not (known_year and any(check.row for check in its_figures)):
-        gives = " and ".join(dict.fromkeys(map(str, spare[:6])))
+    if unused and not (known_year and any(check.row for check in its_figures)):
+        gives = " and ".join(dict.fromkeys(map(str, unused[:6])))
         reason = f"{written} is nowhere in what is quoted, which speaks of {gives}. Give the date as the source does."
-        return verdict("differs", reason, spare[0])
+        return verdict("differs", reason, unused[0])
     # A source may leave a figure undated, and a query may say which period is meant.
     undated = not any(source.years for source in cited)
     if (figures and (undated or known_year)) or _is_among(period, context.periods):

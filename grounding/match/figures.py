@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from ...schema.cells import Cell, FigureCheck, FigureStatus, Period, strongest
 from ..parse.calendars import agreement
 from ..parse.figures import Figure
+from ..parse.notation import step_of
 from ..parse.sentences import Description
 from ..parse.terms import glossary
 from ..parse.units import unit_lines
@@ -19,6 +20,7 @@ from .naming import Naming
 from .support import Support
 
 _MOST_MATCHES = 50
+_ADVICE = "Copy the source's figure or round it honestly; if it is derived, get it from calculate and cite the result."
 _MISSES = {
     Likeness.SCALE: "{said} has the wrong scale: the source has {source}{unit}.",
     Likeness.RATE: "{said} has the wrong unit: the source has {source}.",
@@ -67,6 +69,13 @@ def is_given(figure: Figure, cited: Sequence[Support]) -> bool:
     )
 
 
+def may_hold(figure: Figure, cell: Cell) -> bool:
+    """Return whether a cell is of the figure's kind: a rate for a rate, and no share count or price for an amount."""
+    per_share = cell.scale == 0 and "." in cell.text and bool(figure.scale)
+    counted = figure.currency and cell.unit == "shares"
+    return (cell.unit == "%") == bool(figure.rate) and not counted and not per_share
+
+
 def _matches(readings: Sequence[Figure], cited: Sequence[Support]) -> Iterator[_Match]:
     for reading in readings:
         for source in cited:
@@ -98,7 +107,7 @@ def _is_threshold(figure: Figure, source: Support) -> bool:
     """Whether it repeats, as a bound, a value that the source's SQL or Python compared the data with."""
     shifts = (0, -2) if figure.rate else (figure.scale or 0,)
     values = {value.scaleb(shift) for value in figure.values for shift in shifts}
-    return figure.hedge in ("over", "under") and bool(values & source.typed.thresholds)
+    return figure.is_bound and bool(values & source.typed.thresholds)
 
 
 def _judged(figure: Figure, match: _Match, said: Description) -> FigureCheck:
@@ -151,17 +160,13 @@ def _is_exact(match: _Match, cell: Cell) -> bool:
     reading, number = match.reading, match.number
     shift = 0 if reading.rate else (reading.scale or 0) - ((cell.scale if number.scale is None else number.scale) or 0)
     claimed = reading.values[0].scaleb(shift)
-    error, step = abs(claimed - number.values[0]), Decimal(1).scaleb(int(claimed.as_tuple().exponent))
-    return bool(error) if reading.hedge in ("over", "under") else reading.hedge == "about" or error <= step / 2
+    error = abs(claimed - number.values[0])
+    return bool(error) if reading.is_bound else reading.hedge == "about" or error <= step_of(claimed) / 2
 
 
 def _naming(figure: Figure, said: Description, source: Support) -> Naming:
-    def is_kind(cell: Cell) -> bool:
-        per_share = cell.scale == 0 and "." in cell.text and bool(figure.scale)
-        counted = figure.currency and cell.unit == "shares"
-        return (cell.unit == "%") == bool(figure.rate) and not counted and not per_share
-
-    return Naming(Fitter(said, source.cells, source.heading, source.name, glossary()), is_kind)
+    fitter = Fitter(said, source.cells, source.heading, source.name, glossary())
+    return Naming(fitter, partial(may_hold, figure))
 
 
 def _from_claim(figure: Figure, match: _Match, said: Description) -> FigureCheck:
@@ -224,10 +229,7 @@ def _absent(figure: Figure, said: Description, cited: Sequence[Support]) -> Figu
     for source in (source for source in cited if source.kind == "passage" and said.own.needed):
         for cell in _naming(figure, said, source).named()[:1]:
             return _verdict(figure, "differs", source, cell, f"{reason} {_gives(cell)}", expected=cell.text)
-    advice = (
-        "Copy the source's figure or round it honestly; if it is derived, get it from calculate and cite the result."
-    )
-    return _verdict(figure, "absent", reason=f"{reason} {advice}")
+    return _verdict(figure, "absent", reason=f"{reason} {_ADVICE}")
 
 
 def _verdict(

@@ -6,18 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from ...schema.cells import Cell, FigureCheck, Period
 from ...schema.evidence import Claim, Evidence
 from ..layout import cells_in
-from ..parse.figures import Figure, numbers, numerals, read
+from ..parse.figures import Figure, figures, numbers, numerals, read
 from ..parse.notation import decimal_marks, plain
 from ..parse.periods import mentions
 from ..parse.quotes import places
 from ..parse.sentences import Description, descriptions
 from ..parse.units import UnitLine, currencies, unit_lines
-from .typed import Typed, typed_arguments, typed_code
 
+IN_PERCENT = "in percent"
+"""How the unit line of a result that is a percent ends. Saved reports hold it, so it can't change."""
 _COMPUTED = ("calculation", "query", "python")
 _IN_PROSE = re.compile(r",? ?[a-zäöü]{2}|\.(?:\s|\Z)|[ぁ-ん人件台個。]")
 _RATE = re.compile(r"(?i)%|per ?cent|prozent|pct|point|rate|margin|ratio|growth|share|quote|anteil|率")
@@ -26,6 +28,25 @@ _FULL_STOP = re.compile(r"(?<![A-Z])[.!?]\s+(?=[A-Z])|\n\n")
 _REACH = 1_000
 _LARGEST_PAGE = 30_000
 """Characters. A longer text is no page: its tables aren't read, and its figures can only be found."""
+_NUMBER = r"(?:\d[\d_]{0,40}(?:\.\d{0,40})?|\.\d{1,40})(?:[eE][-+]?\d\d?)?"
+_LITERAL = re.compile(rf"(?<![\w.]){_NUMBER}")
+_THRESHOLD = re.compile(rf"(?i)(?:[<>]=?|[=!]=|\bbetween\s+(?:{_NUMBER})\s+and|\bbetween)\s*({_NUMBER})")
+# Where a number picks, orders, rounds or rescales the data, and so can't be the output.
+_STEERING = re.compile(
+    rf"(?i)\b(?:limit|offset|(?:group|order)\s+by|interval)\s+\d+|\b(?:head|tail|nlargest|nsmallest|round)\(\d+\)"
+    rf"|,\s*\d\s*\)|\w\[\d+\]|\.\d[f%]|[*/]\s*10*(?:\.0)?\b(?!\.)|\b10*(?:\.0)?\s*\*|\b(?:where|and|or|when)\s+[a-z_\"][\w.\"()]*\s*=\s*'?{_NUMBER}"
+    r"|\b(?:then|else)\s+[01]\b(?!\.)|\d{4}-\d\d-\d\d"
+)
+
+
+class TypedNumbers(NamedTuple):
+    literals: frozenset[Decimal] = frozenset()
+    thresholds: frozenset[Decimal] = frozenset()
+    """Those that the data was compared with. A claim may repeat one as a bound."""
+
+    def holds(self, number: Figure) -> bool:
+        shifts = (0, -2) if number.rate else (0, number.scale or 0)
+        return number.role != "year" and any(v.scaleb(s) in self.literals for v in number.values for s in shifts)
 
 
 @dataclass(frozen=True)
@@ -51,10 +72,10 @@ class Support:
             return cls("claim", item.text, id=item.id, verdicts=item.figures)
         origin = " ".join(filter(None, (item.source, item.date, item.url)))
         place = (item.source, origin, item.expression or "", item.id, item.page)
-        return _shared(cls(item.kind, item.text, quote, item.heading, *place, item.cells))
+        return _already_read(cls(item.kind, item.text, quote, item.heading, *place, item.cells))
 
     def unquoted(self) -> "Support":
-        return _shared(replace(self, quote="")) if self.quote else self
+        return _already_read(replace(self, quote="")) if self.quote else self
 
     @property
     def computed(self) -> bool:
@@ -63,14 +84,14 @@ class Support:
     @property
     def in_percent(self) -> bool:
         """Whether it is a result that is a percent already."""
-        return self.computed and self.heading.endswith("in percent")
+        return self.computed and self.heading.endswith(IN_PERCENT)
 
     @cached_property
-    def typed(self) -> Typed:
+    def typed(self) -> TypedNumbers:
         """The numbers that a model put in, to get this out."""
         if self.kind == "tool":
-            return typed_arguments(self.expression)
-        return typed_code(self.expression) if self.kind in ("query", "python") else Typed()
+            return _typed_in_arguments(self.expression)
+        return _typed_in_code(self.expression) if self.kind in ("query", "python") else TypedNumbers()
 
     @cached_property
     def page(self) -> str:
@@ -110,9 +131,8 @@ class Support:
         low = max(len(self.heading) + 1, number.start - _REACH // 2)
         start = max((stop.end() for stop in _FULL_STOP.finditer(self.page, low, number.start + 1)), default=low)
         stop = _FULL_STOP.search(self.page, number.end, number.end + _REACH // 2)
-        start, end = (
-            (low, None) if self.kind == "claim" else (start, stop.start() if stop else number.end + _REACH // 2)
-        )
+        end = stop.start() if stop else number.end + _REACH // 2
+        start, end = (low, None) if self.kind == "claim" else (start, end)
         sentence = self.page[start:end].replace("\n", " ")
         return _descriptions(sentence, self.marks).get(number.start - start, Description())
 
@@ -124,7 +144,7 @@ class Support:
     @cached_property
     def _leads(self) -> list[int | None]:
         """Each numeral's first three digits, where that is all it takes to rule it out."""
-        return [_lead(match[0]) if _SIMPLE.fullmatch(match[0]) else None for match in self._numerals]
+        return [_leading_digits(match[0]) if _SIMPLE.fullmatch(match[0]) else None for match in self._numerals]
 
     @cached_property
     def quoted(self) -> list[Figure]:
@@ -133,7 +153,7 @@ class Support:
     def near(self, value: Decimal, *, exactly: bool = False) -> Iterator[Figure]:
         """Each reading of the quoted numbers that `value` might be a rounding of, less any that a model typed."""
         digits = f"{value.normalize():f}".replace(".", "").strip("0")
-        lead, slack = _lead(digits), 0 if exactly else 10 ** max(0, 3 - len(digits))
+        lead, slack = _leading_digits(digits), 0 if exactly else 10 ** max(0, 3 - len(digits))
         for n, (match, other) in enumerate(zip(self._numerals, self._leads, strict=True)):
             close = lead is None or other is None or abs(lead - other) <= slack or (digits == "1" and not exactly)
             if close and match.lastgroup != "date":
@@ -141,10 +161,10 @@ class Support:
                 pair = [m for m in self._numerals[n : n + 2] if 0 <= m.start() - match.start() < len(match[0]) + 16]
                 for number in read(pair, self.marks):
                     if number.digits[0] < match.end():
-                        yield from map(self._as_in_its_cell, filter(self._counts, (number, *number.others)))
+                        yield from map(self._as_in_its_cell, filter(self._is_evidence, (number, *number.others)))
 
-    def _counts(self, number: Figure) -> bool:
-        joined = re.search(r"\d \d", number.text) and self._parted
+    def _is_evidence(self, number: Figure) -> bool:
+        joined = re.search(r"\d \d", number.text) and self._spaces_part_cells
         return number.role not in ("code", "day") and not joined and not self.typed.holds(number)
 
     def _as_in_its_cell(self, number: Figure) -> Figure:
@@ -155,7 +175,7 @@ class Support:
         return number._replace(currency=frozenset()) if may_be_share or (cell and not currencies(cell.text)) else number
 
     @cached_property
-    def _parted(self) -> bool:
+    def _spaces_part_cells(self) -> bool:
         """Among numbers grouped by commas, a space can only part two cells."""
         return self.computed or (self.marks == "." and bool(re.search(r"\d,\d{3}", self.page)))
 
@@ -203,16 +223,15 @@ class Support:
 
 
 @lru_cache(maxsize=8)
-def _shared(support: Support) -> Support:
+def _already_read(support: Support) -> Support:
     """An equal one that has been read already, as when a calculation and its claim cite one passage."""
     return support
 
 
 @lru_cache(maxsize=64)
 def _descriptions(sentence: str, marks: str) -> dict[int, Description]:
-    return descriptions(
-        sentence, [n for n in numbers(sentence, marks=marks) if n.role == "figure" and not n.time][:100]
-    )
+    amounts = [number for number in numbers(sentence, marks=marks) if number.role == "figure" and not number.time]
+    return descriptions(sentence, amounts[:100])
 
 
 @lru_cache(maxsize=32)
@@ -220,6 +239,26 @@ def _cells_in(text: str, heading: str) -> list[Cell]:
     return cells_in(text, heading=heading)
 
 
-def _lead(written: str) -> int | None:
+def _leading_digits(written: str) -> int | None:
     digits = written.replace(",", "").replace(".", "").lstrip("0")
     return int(digits[:3].ljust(3, "0")) if digits else None
+
+
+@lru_cache(maxsize=64)
+def _typed_in_code(code: str) -> TypedNumbers:
+    rest = _STEERING.sub(" ", _THRESHOLD.sub(" ", code))
+    strings = re.findall(r"'[^'\n]*'|\"[^\"\n]*\"", rest)
+    in_strings = [value for string in strings for figure in figures(string) for value in figure.values]
+    literals = frozenset([*map(_literal_value, _LITERAL.findall(rest)), *in_strings])
+    return TypedNumbers(literals, frozenset(map(_literal_value, _THRESHOLD.findall(code))))
+
+
+@lru_cache(maxsize=64)
+def _typed_in_arguments(call: str) -> TypedNumbers:
+    """The numbers in the arguments of a call that is written as `name({...})`."""
+    found = [number for number in numbers(call.partition("(")[2], marks=".") if number.role not in ("year", "day")]
+    return TypedNumbers(frozenset(value.scaleb(s) for n in found for value in n.values for s in (0, n.scale or 0)))
+
+
+def _literal_value(literal: str) -> Decimal:
+    return Decimal(literal.replace("_", ""))

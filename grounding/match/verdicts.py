@@ -10,7 +10,7 @@ from ..parse.sentences import Description, described, descriptions
 from ..parse.timing import RELATIVE
 from .dates import check_date
 from .figures import check_figure
-from .names import check_name
+from .short_numbers import ShortNumber
 from .support import Support
 
 
@@ -30,7 +30,7 @@ def check_numbers(text: str, cited: Sequence[Support], *, query: str = "", label
     checks = {number.start: check_figure(number, said[number.start], cited, text, label) for number in figures}
     dating = [(said[start], check) for start, check in checks.items()]
     checks |= {mention.start: check_date(mention, text, dated, dating, cited, context) for mention in dated}
-    names = (check_name(number, text, cited, context) for number in found if number not in figures)
+    names = (ShortNumber(number, text, cited, context).check() for number in found if number not in figures)
     checks |= {check.start: check for check in names if check}
     return [check.but(text=written[start : start + len(check.text)]) for start, check in sorted(checks.items())]
 

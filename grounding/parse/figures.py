@@ -61,6 +61,10 @@ class Figure(NamedTuple):
         return self.scale is None and not self.rate and not self.currency
 
     @property
+    def is_bound(self) -> bool:
+        return self.hedge in ("over", "under")
+
+    @property
     def is_count(self) -> bool:
         """Whether it is a whole length of time or a small number in words, which needn't measure anything."""
         whole_time = bool(self.time) and self.text.replace("-", "").isalnum()

@@ -70,6 +70,11 @@ def values(digits: str, marks: str) -> tuple[Decimal, ...]:
     return tuple(dict.fromkeys([read[mark] for mark in marks if mark in read] or read.values()))
 
 
+def step_of(value: Decimal) -> Decimal:
+    """Return what the last written digit of `value` is worth: 0.1 for 23.6."""
+    return Decimal(1).scaleb(int(value.as_tuple().exponent))
+
+
 def spelled(words: str) -> Decimal:
     """The value of `two hundred and forty-one`."""
     total = 0

@@ -89,6 +89,11 @@ def period_in(text: str) -> Period:
     return merged(mention.period for mention in mentions(text))
 
 
+def first_period(text: str) -> Period:
+    """Return the first period that `text` states, or an empty one."""
+    return next((mention.period for mention in mentions(text)), Period())
+
+
 def years_in(text: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(year for mention in mentions(text) if (year := mention.period.any_year)))
 

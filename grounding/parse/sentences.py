@@ -21,7 +21,8 @@ _LEADING = re.compile(
     r"(?i)\A\s*(?:driven|due|helped|led|thanks|despite|after|amid|with|as|while|although|though)\b[^,]*,"
 )
 _FULL_STOP = re.compile(r";|\.\s(?=[A-Z][a-z])(?<![A-Z]\.\s)(?<!Inc\.\s)")
-_OTHER_BASIS = re.compile(r"(?i)\b(?:excluding|ex-\w+|pro forma|constant[ -]currency|would|if)\b")
+OTHER_BASIS = r"excluding|ex-\w+|pro forma|constant[ -]currency"
+_OTHER_BASIS = re.compile(rf"(?i)\b(?:{OTHER_BASIS}|would|if)\b")
 _OWN_BASIS = re.compile(r"(?i)\b(?:reported|GAAP|total|overall)\b(?! (?:in|for|at|a|the|last)\b)")
 UP = r"increas\w+|r[io]s(?:e[ns]?|ing)|gr[eo]w(?:s|n|th|ing)?|improve[ds]?|climbed|jumped|surged|expanded|higher|up"
 DOWN = (
@@ -29,7 +30,8 @@ DOWN = (
 )
 _ROUGHLY = r"(?:(?:by|of|about|around|nearly|almost|roughly|approximately|some|over|more than|an?|\w+ly)\s)*"
 _MOVED_BY = re.compile(rf"(?i)\b(?:{UP}|{DOWN}|changed|widened|narrowed)\s{_ROUGHLY}\Z|\bby\s{_ROUGHLY}\Z")
-_MOVED = re.compile(r"(?i)\s(?:year-o\w+-year\s)?(?:increase|decrease|rise|fall|drop|decline|higher|lower|more|less)\b")
+MOVE_AFTER = r"increase|decrease|rise|fall|drop|decline|higher|lower|more|less"
+_MOVED = re.compile(rf"(?i)\s(?:year-o\w+-year\s)?(?:{MOVE_AFTER})\b")
 _LOSS = re.compile(r"(?i)\b(?:loss(?:es)?|lost|deficit|negative|burn(?:ed|t)?|used|outflows?|consumed)\b")
 _NAME = re.compile(r"(?:\b\d*[A-Z][\w&.-]*\s?)+")
 _SUBJECT = re.compile(

@@ -34,6 +34,11 @@ def meaning(table: Mapping[str, T], written: str) -> T:
     return next(value for word, value in table.items() if _squeezed(word) == _squeezed(written))
 
 
+def scale_word(scale: int | None) -> str:
+    """Return the word that follows a number of this scale, with its space: " million". Empty if there is none."""
+    return f" {SCALE_NAMES[scale][:-1]}" if scale in SCALE_NAMES else ""
+
+
 def _squeezed(words: str) -> str:
     return "".join(words.casefold().replace("-", " ").split())
 

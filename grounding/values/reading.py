@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ...schema.grid import ColumnType, Value
-from ..parse.vocabulary import SCALE_NAMES
+from ..parse.vocabulary import scale_word
 
 
 class Reading(NamedTuple):
@@ -32,5 +32,4 @@ def number_text(value: float, type_: ColumnType, currency: str = "") -> str:
 
 
 def with_units(digits: str, currency: str, scale: int) -> str:
-    word = f" {SCALE_NAMES[scale][:-1]}" if scale in SCALE_NAMES else ""
-    return f"{currency}{' ' * currency.isalpha()}{digits}{word}"
+    return f"{currency}{' ' * currency.isalpha()}{digits}{scale_word(scale)}"

@@ -54,7 +54,7 @@ def read_document(path: Path, settings: Settings) -> Audit:
         case "slides":
             places = _slides(data, settings)
         case "pdf":
-            from .printed import pages_of
+            from .pdf_blocks import pages_of
 
             places = pages_of(data, passages)
         case "html":
@@ -76,9 +76,8 @@ def read_request(given: AuditRequest | Json) -> Audit:
             digest = hashlib.sha256(asked.text.encode(errors="replace")).hexdigest()
             audit = Audit(document=printable(asked.name), blocks=_blocks([("", _markdown(asked.text))]), hash=digest)
     except ValidationError as error:
-        raise InputError(
-            f"An audit takes the document's `text`, and no path ({validation_problems(error)[0]})."
-        ) from None
+        problem = validation_problems(error)[0]
+        raise InputError(f"An audit takes the document's `text`, and no path ({problem}).") from None
     _require_short(sum(len(block.text) + 1 for block in audit.blocks))
     return audit
 
@@ -95,9 +94,8 @@ def _markdown(text: str) -> Iterator[Block]:
 
     text = _FRONT_MATTER.sub(lambda front: f"# {front[1]}\n" if front[1] else "", re.sub(r"\r\n?", "\n", text))
     page = MarkdownIt().enable(["table", "strikethrough"]).render(text)
-    return html_blocks(
-        re.sub(r"(?s)<ul>.*?</ul>", lambda items: re.sub(r"<li>\s*(?:<p>)?", r"\g<0>• ", items[0]), page)
-    )
+    bulleted = re.sub(r"(?s)<ul>.*?</ul>", lambda items: re.sub(r"<li>\s*(?:<p>)?", r"\g<0>• ", items[0]), page)
+    return html_blocks(bulleted)
 
 
 def _slides(data: bytes, settings: Settings) -> Iterator[_Place]:
@@ -116,10 +114,8 @@ def _blocks(places: Iterable[_Place]) -> tuple[DocumentBlock, ...]:
     for place, blocks in places:
         for block in blocks:
             if isinstance(block, HeadingBlock) and block.text.strip():
-                section = f"section “{brief(block.text)}”"
-                found.append(
-                    DocumentBlock(kind="heading", text=_tidy(block.text), locator=place or section, level=block.level)
-                )
+                section, text = f"section “{brief(block.text)}”", _tidy(block.text)
+                found.append(DocumentBlock(kind="heading", text=text, locator=place or section, level=block.level))
             elif isinstance(block, TableBlock):
                 found += _cells(block, next(tables), place or section)
             elif isinstance(block, str):
@@ -143,12 +139,8 @@ def _cells(table: TableBlock, number: int, locator: str) -> Iterator[DocumentBlo
     is_chart = "".join(table.header).startswith("Category |")  # It stores 800 as 800.0.
     for row, line in enumerate((*table.header, *table.rows)):
         for column, text in enumerate(line.split("|")):
-            yield DocumentBlock(
-                kind="cell",
-                text=_tidy(text).removesuffix(".0" * is_chart),
-                locator=locator,
-                position=(number, row, column),
-            )
+            text = _tidy(text).removesuffix(".0" * is_chart)
+            yield DocumentBlock(kind="cell", text=text, locator=locator, position=(number, row, column))
 
 
 def _tidy(text: str) -> str:

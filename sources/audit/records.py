@@ -5,8 +5,8 @@ from contextlib import suppress
 from decimal import Decimal
 
 from ...grounding.audit.judging import Tie
-from ...grounding.audit.places import Place
-from ...grounding.audit.written import Written
+from ...grounding.audit.memo_figure import MemoFigure
+from ...grounding.audit.source_places import Place
 from ...grounding.calculate.calculations import calculations
 from ...grounding.claims import Ungrounded, ground
 from ...schema.audit import AuditedFigure
@@ -24,7 +24,7 @@ class Records:
         self.known: dict[str, Evidence | Claim] = {}
         self._claims: dict[tuple[str, int], Claim | None] = {}
 
-    def figure(self, written: Written, tie: Tie, locator: str) -> AuditedFigure:
+    def figure(self, written: MemoFigure, tie: Tie, locator: str) -> AuditedFigure:
         places = list(_places(tie))
         claims = [claim for place in places if (claim := self._claim(place))]
         evidence = places[0].page.evidence if places else None
@@ -94,7 +94,5 @@ def _expression(tie: Tie, scale: int) -> str:
         return f"{tie.place.number.values[0]:f}" if factor == 1 else f"({tie.place.number.values[0]:f} * {factor:f})"
     if not tie.formula:
         raise Ungrounded("An operand has no source.")
-    parts = (_expression(operand, scale) for operand in tie.operands)
-    return tie.formula.format(
-        *(f"({part})" if operand.formula else part for part, operand in zip(parts, tie.operands, strict=True))
-    )
+    parts = (f"({_expression(o, scale)})" if o.formula else _expression(o, scale) for o in tie.operands)
+    return tie.formula.format(*parts)

@@ -1,31 +1,28 @@
 """Tying out a whole document by code: each figure is looked for in the sources, and each derived one recomputed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...grounding.audit.contradictions import contradictions
-from ...grounding.audit.formulas import Formula, Operand
+from ...grounding.audit.cross_checks import contradictions, reconciled
+from ...grounding.audit.formulas import Formula, Operand, formulas_of
 from ...grounding.audit.judging import Tie
 from ...grounding.audit.listing import figures_in
-from ...grounding.audit.neighbours import groups_of, reconciled
+from ...grounding.audit.memo_figure import MemoFigure
 from ...grounding.audit.recomputing import PROVED, recomputed
-from ...grounding.audit.sentence_formulas import formulas_in_sentence
-from ...grounding.audit.table_formulas import formulas_in_table
-from ...grounding.audit.written import Written
 from ...grounding.parse.terms import Glossary
 from ...schema.audit import AuditedFigure, DocumentBlock
 from ...schema.evidence import Citable
 from ..documents.document import Document
 from ..documents.library import Library
-from .files import Files
+from .candidates import AuditSources
 from .records import Records
-from .search import looked_again, looked_up, tie
+from .search import looked_up, search_loosely, tie
 
 
 class Tied(NamedTuple):
     figure: AuditedFigure
-    written: Written
+    written: MemoFigure
     files: Sequence[Document]
     """Where it might still be settled. None if code has settled it, or if it is an estimate."""
 
@@ -35,33 +32,33 @@ def tie_out(blocks: Sequence[DocumentBlock], library: Library, terms: Glossary) 
 
     The library must not hold the document itself.
     """
-    files, records = Files(library, terms), Records()
+    files, records = AuditSources(library, terms), Records()
     ties = _redated(blocks, verdicts(figures_in(blocks, files.companies), files), files)
     figures = [records.figure(written, ties[written], blocks[written.block].locator) for written in ties]
     for first, later in contradictions([*ties], [*ties.values()]):
         figures[later] = figures[later].but(contradicts=figures[first].id)
-    return [
-        Tied(figure, written, files.about(written) if _is_open(written, ties[written]) else ())
-        for figure, written in zip(figures, ties, strict=True)
-    ], records.known
+    open_in = [files.about(written) if _is_open(written, ties[written]) else () for written in ties]
+    return [*map(Tied, figures, ties, open_in)], records.known
 
 
-def verdicts(figures: Sequence[Written], files: Files) -> dict[Written, Tie]:
+def verdicts(figures: Sequence[MemoFigure], files: AuditSources) -> dict[MemoFigure, Tie]:
     ties = {written: tie(written, files) for written in figures}
-    formulas = dict(_formulas(figures))
+    formulas = formulas_of(figures)
     ties = reconciled(ties)
-    ties |= {w: looked_again(w, ties[w], files) for w in figures if w not in formulas}
+    ties |= {w: search_loosely(w, ties[w], files) for w in figures if w not in formulas}
     ties = reconciled(ties)
     # A derived amount may be an operand of a rate, and a subtotal of a total.
     for written in sorted(formulas, key=lambda written: bool(written.figure.rate)):
         operands = _operands(formulas[written], ties, files)
         ties[written] = recomputed(written, formulas[written], operands, ties[written])
         if ties[written] == Tie():
-            ties[written] = looked_again(written, ties[written], files)
+            ties[written] = search_loosely(written, ties[written], files)
     return {written: _explained(written, ties[written]) for written in figures}
 
 
-def _redated(blocks: Sequence[DocumentBlock], ties: dict[Written, Tie], files: Files) -> dict[Written, Tie]:
+def _redated(
+    blocks: Sequence[DocumentBlock], ties: dict[MemoFigure, Tie], files: AuditSources
+) -> dict[MemoFigure, Tie]:
     """Where few figures hold, the verdicts for the period of the filing that has most of them, if far more hold then.
 
     The document doesn't give that period, so a figure that rests on it is no more than `found`.
@@ -82,15 +79,7 @@ def _redated(blocks: Sequence[DocumentBlock], ties: dict[Written, Tie], files: F
     return again
 
 
-def _formulas(figures: Sequence[Written]) -> Iterator[tuple[Written, Formula]]:
-    for group in groups_of(figures):
-        if group[0].position:
-            yield from formulas_in_table(group)
-        else:
-            yield from ((w, formula) for w in group if (formula := next(formulas_in_sentence(w, group), None)))
-
-
-def _is_open(written: Written, verdict: Tie) -> bool:
+def _is_open(written: MemoFigure, verdict: Tie) -> bool:
     """Whether code has proved nothing. A difference is proved only from a cell that the words name in full."""
     place = verdict.place
     is_unproved = place is not None and not place.is_named_in_full
@@ -98,22 +87,22 @@ def _is_open(written: Written, verdict: Tie) -> bool:
     return is_open and not written.setting.is_forecast
 
 
-def _explained(written: Written, verdict: Tie) -> Tie:
+def _explained(written: MemoFigure, verdict: Tie) -> Tie:
     if verdict.status == "absent" and written.figure.role != "figure":
         return Tie("unchecked", reason="It was taken for a name.")
     is_estimate = verdict.status == "absent" and written.setting.is_forecast
     return replace(verdict, reason=verdict.reason or "It reads as an estimate.") if is_estimate else verdict
 
 
-def _operands(formula: Formula, ties: Mapping[Written, Tie], files: Files) -> list[Tie]:
-    found: dict[Written, Tie] = {}
+def _operands(formula: Formula, ties: Mapping[MemoFigure, Tie], files: AuditSources) -> list[Tie]:
+    found: dict[MemoFigure, Tie] = {}
     for operand in formula.operands:
         beside = operand.beside and (ties.get(operand.beside) or found[operand.beside])
         found[operand.written] = ties[operand.written] if operand.is_given else _named(operand, beside, files)
     return [found[operand.written] for operand in formula.operands]
 
 
-def _named(operand: Operand, beside: Tie | None, files: Files) -> Tie:
+def _named(operand: Operand, beside: Tie | None, files: AuditSources) -> Tie:
     """An operand that the words only name: from the row of the figure that it goes with, or else by its name."""
     if not beside:
         return looked_up(operand.written, files)

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from statistics import multimode
 from typing import NamedTuple
 
-from ...grounding.audit.closeness import Sought, Terms
-from ...grounding.audit.places import Reading
-from ...grounding.audit.settings import PART, names_in
-from ...grounding.audit.slips import digits_of
-from ...grounding.audit.written import Written
+from ...grounding.audit.memo_figure import MemoFigure
+from ...grounding.audit.scopes import PART, names_in
+from ...grounding.audit.source_places import FigureQuery
+from ...grounding.audit.value_match import digits_of
+from ...grounding.audit.word_match import SoughtWords, Terms
 from ...grounding.parse.filings import calendar_in, company_in
 from ...grounding.parse.periods import mentions
 from ...grounding.parse.terms import DATA, Glossary
@@ -20,7 +20,7 @@ from ...schema.cells import Period
 from ..documents.document import Document
 from ..documents.library import Library
 from ..documents.lookup import likeliest_first
-from .holdings import Holdings
+from .file_index import FileIndex
 
 MOST_FILES, MOST_FOR_WORKER = 4, 20
 """The files of one company in which code looks for a figure, and in which a worker may."""
@@ -41,20 +41,20 @@ _KINDS_OF_DOCUMENT = frozenset(
 class Candidate(NamedTuple):
     """A file that may state a figure."""
 
-    holdings: Holdings
+    file: FileIndex
     is_own: bool
     """Whether it is surely about the figure's company, and so may confirm the figure."""
     may_differ: bool
     """Whether it is likely enough to be, that it may show the figure wrong."""
 
-    def dated(self, written: Written) -> Written:
+    def dated(self, written: MemoFigure) -> MemoFigure:
         """A figure for which the document gives no period is likeliest for the one that a filing reports on."""
-        if written.period or written.is_base or not (own := _reported(self.holdings.document)):
+        if written.period or written.is_base or not (own := _reported(self.file.document)):
             return written
         return replace(written, said=written.said._replace(periods=(own,), is_implied=True))
 
 
-class Files:
+class AuditSources:
     """The sources of one audit. It keeps what it has read of them."""
 
     def __init__(self, library: Library, terms: Glossary) -> None:
@@ -63,15 +63,15 @@ class Files:
         self._called: dict[str, set[str]] = {}
         """These two are by company: its files, and what the document calls it."""
         self._filers = {d: name[:5].lower() for d in library.documents() if (name := company_in(d.entry.title))}
-        self._holdings = cache(self._hold)
+        self._index_of = cache(partial(FileIndex, library, terms=terms))
         self._parts = cache(self._parts_in)
         self.companies = cache(self._companies)
 
-    def candidates(self, written: Written) -> list[Candidate]:
+    def candidates(self, written: MemoFigure) -> list[Candidate]:
         """The files of its company, starting with the filing for its period, and then the best of any others."""
         setting = written.setting
         own = {
-            document: Candidate(self._holdings(document), setting.is_sure and not n, not n)
+            document: Candidate(self._index_of(document), setting.is_sure and not n, not n)
             for n, company in enumerate(setting.companies[:3])
             for document in self._filings(company, written)[: 2 if n else MOST_FILES]
         }
@@ -81,26 +81,24 @@ class Files:
         are_many = len({*self._filers.values()}) > 1
         for document in others[:MOST_FILES]:
             is_anyones = are_many and document in self._filers
-            own[document] = Candidate(self._holdings(document), not (setting.companies or is_anyones), not is_anyones)
-        return [
-            Candidate(c.holdings, False, False) if self._is_another(written, c.holdings) else c for c in own.values()
-        ]
+            own[document] = Candidate(self._index_of(document), not (setting.companies or is_anyones), not is_anyones)
+        found = own.values()
+        return [Candidate(c.file, False, False) if self._is_another(written, c.file) else c for c in found]
 
-    def about(self, written: Written) -> list[Document]:
+    def about(self, written: MemoFigure) -> list[Document]:
         """The files in which a worker may look for a figure."""
         own = (d for company in written.setting.companies[:3] for d in self._of[company][:MOST_FOR_WORKER])
-        return [*dict.fromkeys([*(candidate.holdings.document for candidate in self.candidates(written)), *own])]
+        return [*dict.fromkeys([*(candidate.file.document for candidate in self.candidates(written)), *own])]
 
-    def likeliest_period(self, figures: Sequence[Written]) -> Period | None:
+    def likeliest_period(self, figures: Sequence[MemoFigure]) -> Period | None:
         """That of the filing with most of the figures. Of two that have as many, the later only repeats them."""
-        long = [written for written in figures if written.setting.companies and digits_of(written.figure) > 2]
-        company = "".join(multimode(written.setting.companies[0] for written in long)[:1])
-        own = [written for written in long if written.setting.companies[0] == company][:_MOST_POLLED]
+        long = [written for written in figures if written.company and digits_of(written.figure) > 2]
+        company = "".join(multimode(written.company for written in long)[:1])
+        own = [written for written in long if written.company == company][:_MOST_POLLED]
 
         def held(document: Document) -> int:
-            holdings = self._holdings(document)
-            pages = (holdings.hits([w.figure], self.reading(w, holdings).sought, 1) for w in own)
-            return sum(any(hits.promise > 1 for hits in found) for found in pages)
+            file = self._index_of(document)
+            return sum(file.has(w.figure, self.query(w, file).sought, 1) for w in own)
 
         filings = [d for d in likeliest_first(self._of.get(company, ()), None) if _reported(d)][: 2 * MOST_FILES]
         filings.sort(key=lambda document: calendar_in(document.entry.title).end)
@@ -109,15 +107,15 @@ class Files:
     def is_named_in(self, company: str, text: str) -> bool:
         return any(name.lower() in text.lower() for name in self._called[company])
 
-    def reading(self, written: Written, holdings: Holdings) -> Reading:
+    def query(self, written: MemoFigure, file: FileIndex) -> FigureQuery:
         said, read = written.said, self.terms.read
         # In another company's filing, the name of a customer or rival is a word to look for.
-        owners = [company for company in written.setting.companies if holdings.document in self._of[company]]
+        owners = [company for company in written.setting.companies if file.document in self._of[company]]
         called = " , ".join(name for company in owners or written.setting.companies for name in self._called[company])
-        company = read(f"{called} , {company_in(holdings.document.entry.title)}").terms - self.terms.measures
+        company = read(f"{called} , {company_in(file.document.entry.title)}").terms - self.terms.measures
 
         def parts_in(text: str) -> Terms:
-            return self._parts(text, holdings) - company
+            return self._parts(text, file) - company
 
         def in_heading(text: str) -> Terms:
             kinds = read(" , ".join(_HEADED_PART.findall(text))).needed - self.terms.grouping
@@ -137,21 +135,16 @@ class Files:
         strict = loose._replace(own=said.own._replace(needed=needed | parts), subject=said.subject * (not called))
         topic = read(f"{written.setting.before} , {''.join(written.setting.headings[:1])}").needed - company
         topic = frozenset(term for term in topic if not term.isdecimal())
-        sought = Sought(loose, parts | holdings.initials_of(parts), topic, self.terms)
+        sought = SoughtWords(loose, parts | file.initials_of(parts), topic, self.terms)
         is_whole = not parts and (is_whole or not parts_in(written.setting.before))
-        return Reading(strict, sought, parts_in, self.terms, parts, is_whole)
+        return FigureQuery(strict, sought, parts_in, self.terms, parts, is_whole)
 
-    def _filings(self, company: str, written: Written) -> list[Document]:
+    def _filings(self, company: str, written: MemoFigure) -> list[Document]:
         """The company's files that may state a figure. Its writer likely took a comparative from the year's own."""
         files = likeliest_first(self._of[company], written.period)
         reported = (likeliest_first(files, period)[:1] for period in written.setting.reported)
-        gap = sum(period.any_year or 0 for period in written.setting.reported) - (
-            (written.period and written.period.any_year) or 0
-        )
+        gap = sum(period.any_year or 0 for period in written.setting.reported) - written.year
         return [*dict.fromkeys([*chain(*reported), *files])] if gap == 1 else files
-
-    def _hold(self, document: Document) -> Holdings:
-        return Holdings(self.library, document, self.terms)
 
     def _companies(self, name: str) -> tuple[str, ...]:
         """The companies among the sources that a run of capitalised words names."""
@@ -160,7 +153,7 @@ class Files:
         for words, documents in self.library.entities(f"of {name}"):
             company = next((company_in(d.entry.title) for d in documents if d in self._filers), "")
             # A file may be named for its topic, as "Service review" is, and a sheet's title is its columns.
-            if not company and any(d.is_rows or self._holdings(d).is_common(words) for d in documents[:MOST_FILES]):
+            if not company and any(d.is_rows or self._index_of(d).is_common(words) for d in documents[:MOST_FILES]):
                 continue
             known = (other for other in self._of if other.split()[0] == words.split()[0])
             found.append(company := company or next(known, words))
@@ -168,21 +161,21 @@ class Files:
             self._called.setdefault(company, set()).add(words)
         return tuple(found)
 
-    def _parts_in(self, text: str, holdings: Holdings) -> Terms:
+    def _parts_in(self, text: str, file: FileIndex) -> Terms:
         """The terms of `text` that the file uses as names, such as a segment's, and that name no company."""
-        runs = (name for _, run in names_in(text) for name in ([run] if holdings.is_name(run) else run.split()))
-        found = (name for name in runs if holdings.is_name(name) and not self.companies(name))
+        runs = (name for _, run in names_in(text) for name in ([run] if file.is_name(run) else run.split()))
+        found = (name for name in runs if file.is_name(name) and not self.companies(name))
         return self.terms.read(" , ".join(found)).needed - self.terms.measures - self.terms.grouping
 
-    def _is_another(self, written: Written, holdings: Holdings) -> bool:
+    def _is_another(self, written: MemoFigure, file: FileIndex) -> bool:
         """Whether a title names someone whom a filing never mentions, and none of the sources' companies."""
-        for heading in written.setting.headings if holdings.document in self._filers else ():
+        for heading in written.setting.headings if file.document in self._filers else ():
             runs = [run for _, run in names_in(heading)]
             if any(map(self.companies, runs)):
                 return False
             words = {word for run in runs for word in re.findall(r"[^\W\d]{3,}", run.lower())} - _KINDS_OF_DOCUMENT
             is_title = mentions(heading) or (heading == written.setting.headings[-1] and not written.setting.companies)
-            strange = {word for word in words if is_title and not holdings.mentions(word)}
+            strange = {word for word in words if is_title and not file.mentions(word)}
             above = written.setting.headings[written.setting.headings.index(heading) + 1 :]
             # Under a company's own heading, a strange word is another's name only if that heading has it too.
             owned = [text.lower() for text in above if any(self.companies(run) for _, run in names_in(text))]

@@ -16,7 +16,7 @@ _MARKER = re.compile(r"[•▪◦‣–*-]\s|\(?\d+(?:\.\d+)*[.)]\s")
 _LARGER = 1.15
 
 
-class _Line(NamedTuple):
+class _PdfLine(NamedTuple):
     text: str
     words: Sequence[Word]
     cells: Sequence[Cell]
@@ -28,7 +28,7 @@ class _Line(NamedTuple):
 
 def pages_of(data: bytes, passages: Sequence[Passage]) -> Iterator[tuple[str, list[Block]]]:
     """Each page's name and blocks. `passages` are what the reader made of the file."""
-    pages: dict[int, list[_Line]] = {}
+    pages: dict[int, list[_PdfLine]] = {}
     before: list[Cell] = []
     for number, group in groupby(passages, key=lambda passage: passage.page or 1):
         parts = list(group)
@@ -42,14 +42,16 @@ def pages_of(data: bytes, passages: Sequence[Passage]) -> Iterator[tuple[str, li
         yield f"page {number}", list(_blocks(lines, usual))
 
 
-def _line(found: re.Match[str], words: Sequence[Word], cells: Sequence[Cell]) -> _Line:
+def _line(found: re.Match[str], words: Sequence[Word], cells: Sequence[Cell]) -> _PdfLine:
     inside = range(*found.span())
-    return _Line(found[0].strip(), [w for w in words if w.start in inside], [c for c in cells if c.span[0] in inside])
+    return _PdfLine(
+        found[0].strip(), [w for w in words if w.start in inside], [c for c in cells if c.span[0] in inside]
+    )
 
 
-def _blocks(lines: Sequence[_Line], usual: float) -> Iterator[Block]:
+def _blocks(lines: Sequence[_PdfLine], usual: float) -> Iterator[Block]:
     right = max((word.right for line in lines for word in line.words), default=0)
-    runs: list[list[_Line]] = []
+    runs: list[list[_PdfLine]] = []
     for line in lines:
         if runs and _goes_on(runs[-1][-1], line, right):
             runs[-1].append(line)
@@ -67,7 +69,7 @@ def _blocks(lines: Sequence[_Line], usual: float) -> Iterator[Block]:
             yield text
 
 
-def _goes_on(above: _Line, line: _Line, right: float) -> bool:
+def _goes_on(above: _PdfLine, line: _PdfLine, right: float) -> bool:
     """Whether two lines are rows of one table, or lines of one paragraph."""
     if above.cells or line.cells:
         return bool(above.cells and line.cells) and above.cells[0].position[0] == line.cells[0].position[0]
@@ -86,7 +88,7 @@ def _is_header(text: str, cells: Sequence[Cell]) -> bool:
     return bool({*text.split()} & {*heads}) and {*text.split()} <= {*heads, *corner}
 
 
-def _table(rows: Sequence[_Line]) -> TableBlock:
+def _table(rows: Sequence[_PdfLine]) -> TableBlock:
     heads = dict(sorted((cell.position[2], cell.column or "") for row in rows for cell in row.cells))
     texts = [{cell.position[2]: cell.text for cell in row.cells} for row in rows]
     body = ([row.cells[0].label, *(own.get(n, "") for n in heads)] for row, own in zip(rows, texts, strict=True))

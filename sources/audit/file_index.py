@@ -5,12 +5,15 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from heapq import nlargest
 from typing import NamedTuple
 
-from ...grounding.audit.closeness import Sought, Terms
-from ...grounding.audit.places import STATEMENT, SourcePage
-from ...grounding.audit.slips import digits_of
+from ...grounding.audit.source_page import SourcePage
+from ...grounding.audit.source_places import STATEMENT
+from ...grounding.audit.value_match import digits_of
+from ...grounding.audit.word_match import SoughtWords, Terms
 from ...grounding.parse.figures import Figure
+from ...grounding.parse.filings import calendar_in
 from ...grounding.parse.notation import plain
 from ...grounding.parse.terms import Glossary, stem
 from ...grounding.parse.units import unit_lines
@@ -39,19 +42,22 @@ class _Number(NamedTuple):
 class Hits(NamedTuple):
     """The numbers of one page that are like a figure."""
 
-    promise: float
+    score: float
     """How much the words around the best of them have in common with the figure's."""
     passage: Evidence
     spans: list[tuple[int, int]]
 
 
-class Holdings:
+class FileIndex:
     """It keeps the pages that it has laid out, and the terms of the lines that it has read."""
 
     def __init__(self, library: Library, document: Document, terms: Glossary) -> None:
         self.document, self._library = document, library
+        self.calendar = calendar_in(document.entry.title)
         self._passages = library.read(document.source, folder=document.listed.folder)
         self._lines = [plain(passage.text).split("\n") for passage in self._passages]
+        self._text = " ".join(line for lines in self._lines for line in lines)
+        self._lower = self._text.lower()
         self._pages: dict[str, SourcePage] = {}
         self._terms = cache(terms.quickly)
         self.is_name = cache(self._is_name)
@@ -61,39 +67,34 @@ class Holdings:
             self._pages[evidence.id] = SourcePage(self._library.with_cells(evidence), self._has_units)
         return self._pages[evidence.id]
 
-    def hits(self, figures: Iterable[Figure], sought: Sought, reach: int = _AROUND) -> list[Hits]:
+    def hits(self, figures: Iterable[Figure], sought: SoughtWords, reach: int = _AROUND) -> list[Hits]:
         """The pages with a number that one of `figures` may be a rounding of, at any scale, most promising first."""
         found: defaultdict[int, list[tuple[float, _Number]]] = defaultdict(list)
         alike = {number: figure for figure in figures for number in self._like(figure)}
         for number, figure in [*alike.items()][:_MOST_HITS]:
-            own, near, around = (sought.glance(self._terms_near(number, lines)) for lines in (0, 1, reach))
+            own, near, around = (sought.quick_score(self._terms_near(number, lines)) for lines in (0, 1, reach))
             is_exact = digits_of(figure) > 2 and self._printed(number) in figure.text
-            if promise := own + 0.5 * near + 0.5 * around:
+            if score := own + 0.5 * near + 0.5 * around:
                 is_statement = own and STATEMENT.search(self._passages[number.passage].text, 0, 250)
-                found[number.passage].append((promise + 0.7 * is_exact + 0.5 * bool(is_statement), number))
-        pages = (
-            Hits(
-                max(numbers)[0],
-                self._passages[passage],
-                [(n.start, n.end) for _, n in sorted(numbers, reverse=True)[:6]],
-            )
-            for passage, numbers in found.items()
-        )
-        return sorted(pages, key=lambda hits: -hits.promise)
+                found[number.passage].append((score + 0.7 * is_exact + 0.5 * bool(is_statement), number))
+        best = {passage: nlargest(6, numbers) for passage, numbers in found.items()}
+        pages = (Hits(top[0][0], self._passages[at], [(n.start, n.end) for _, n in top]) for at, top in best.items())
+        return sorted(pages, key=lambda hits: -hits.score)
 
-    def lines_like(self, passage: Evidence, sought: Sought) -> list[tuple[int, int]]:
+    def has(self, figure: Figure, sought: SoughtWords, reach: int) -> bool:
+        """Return whether the file has the figure's digits within `reach` lines of its words."""
+        return any(hits.score > 1 for hits in self.hits([figure], sought, reach))
+
+    def lines_like(self, passage: Evidence, sought: SoughtWords) -> list[tuple[int, int]]:
         """Where the passage has lines with numbers, and with a telling word like those sought in or just above them."""
         lines = list(re.finditer(r".+", passage.text))
-        worths = [sought.glance(self._terms(line[0])) for line in lines]
+        worths = [sought.quick_score(self._terms(line[0])) for line in lines]
         near = (max(worth, 0.8 * above) for worth, above in zip(worths, [0, *worths], strict=False))
-        best = sorted(
-            ((worth, line.span()) for worth, line in zip(near, lines, strict=True) if _NUMBER.search(line[0])),
-            reverse=True,
-        )
-        return [span for worth, span in best[:6] if worth >= 0.9]
+        numeric = ((worth, line.span()) for worth, line in zip(near, lines, strict=True) if _NUMBER.search(line[0]))
+        return [span for worth, span in nlargest(6, numeric) if worth >= 0.9]
 
-    def terms_of(self, text: str) -> Terms:
-        return frozenset[str]().union(*map(self._terms, text.split("\n")))
+    def terms_of(self, lines: Iterable[str]) -> Terms:
+        return frozenset[str]().union(*map(self._terms, lines))
 
     def mentions(self, word: str) -> bool:
         return word.lower() in self._lower
@@ -113,8 +114,8 @@ class Holdings:
         return as_written > (not is_part) and (is_part or as_written > 4 * self._text.count(f" {words.lower()}"))
 
     def _terms_near(self, number: _Number, reach: int) -> Terms:
-        lines = self._lines[number.passage][max(0, number.line - reach) : number.line + (reach + 1) // 2 + 1]
-        return frozenset[str]().union(*map(self._terms, lines))
+        first, last = max(0, number.line - reach), number.line + (reach + 1) // 2
+        return self.terms_of(self._lines[number.passage][first : last + 1])
 
     def _printed(self, number: _Number) -> str:
         return self._passages[number.passage].text[number.start : number.end]
@@ -123,7 +124,7 @@ class Holdings:
         for value in filter(None, figure.values):
             last = (value.normalize() if figure.hedge or value % 100 == 0 else value).as_tuple().exponent
             lead, slack = float(value.scaleb(-value.adjusted())), 10 ** (int(last) - value.adjusted())
-            slack *= 1.001 if figure.hedge in ("over", "under") else 0.501
+            slack *= 1.001 if figure.is_bound else 0.501
             for shift in (1, 10) if lead - slack < 1 else (1,):
                 low = bisect_left(self._numbers, (lead - slack) * shift, key=lambda number: number.lead)
                 high = bisect_right(self._numbers, (lead + slack) * shift, key=lambda number: number.lead)
@@ -151,11 +152,8 @@ class Holdings:
 
     @cached_property
     def _abbreviations(self) -> set[tuple[str, Terms]]:
-        found = (
-            (short[1], self._text[max(0, short.start() - 80) : short.start()])
-            for short in _DEFINED.finditer(self._text)
-        )
-        named = ((short, _NAME_BEFORE.search(before)) for short, before in found)
+        text = self._text
+        named = ((m[1], _NAME_BEFORE.search(text, max(0, m.start() - 80), m.start())) for m in _DEFINED.finditer(text))
         # A name that ends a list has no more words than its abbreviation has letters.
         words = ((short, re.findall(r"[A-Z][\w-]*", name[0])[-len(short) :]) for short, name in named if name)
         return {(stem(short.lower()), self._terms(" ".join(name))) for short, name in words}
@@ -163,11 +161,3 @@ class Holdings:
     @cached_property
     def _has_units(self) -> bool:
         return any(unit_lines(plain(f"{passage.heading}\n{passage.text}")) for passage in self._passages)
-
-    @cached_property
-    def _text(self) -> str:
-        return " ".join(line for lines in self._lines for line in lines)
-
-    @cached_property
-    def _lower(self) -> str:
-        return self._text.lower()

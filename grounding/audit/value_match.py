@@ -4,8 +4,9 @@ from decimal import Decimal
 
 from ..match.amounts import Likeness, likeness
 from ..parse.figures import Figure
-from ..parse.vocabulary import SCALE_NAMES
-from .places import Place
+from ..parse.notation import step_of
+from ..parse.vocabulary import SCALE_NAMES, scale_word
+from .source_places import Place
 
 
 def readings(figure: Figure) -> tuple[Figure, ...]:
@@ -19,7 +20,7 @@ def digits_of(figure: Figure) -> int:
     return min(5, len((value if value % 1 or "." in figure.text else value.normalize()).as_tuple().digits))
 
 
-def swaps(figure: Figure) -> list[Figure]:
+def digit_swaps(figure: Figure) -> list[Figure]:
     """The figure with each pair of neighbouring digits the other way round."""
     _, digits, exponent = figure.values[0].as_tuple()
     swapped = ((*digits[:n], digits[n + 1], digits[n], *digits[n + 2 :]) for n in range(len(digits) - 1))
@@ -45,10 +46,8 @@ def holds(figure: Figure, place: Place) -> bool:
 
 def is_same(one: Place, other: Place) -> bool:
     """Whether two places give one value, though one may have fewer digits."""
-    pairs = ((one, other), (other, one))
-    return any(
-        holds(a.number._replace(scale=a.scale or None, rate="percent" if a.is_rate else None), b) for a, b in pairs
-    )
+    a, b = (p.number._replace(scale=p.scale or None, rate="percent" if p.is_rate else None) for p in (one, other))
+    return holds(a, other) or holds(b, one)
 
 
 def ratio(figure: Figure, place: Place) -> Decimal:
@@ -70,34 +69,32 @@ def lacks_unit(figure: Figure, place: Place) -> bool:
 def is_finer(figure: Figure, place: Place) -> bool:
     """Whether the place has the figure's value with fewer digits, and so neither gives it nor denies it."""
     theirs = place.number.values[0]
-    ours, step = ratio(figure, place) * theirs, Decimal(1).scaleb(int(theirs.as_tuple().exponent))
+    ours, step = ratio(figure, place) * theirs, step_of(theirs)
     return len(figure.values[0].as_tuple().digits) > len(theirs.as_tuple().digits) and abs(ours - theirs) <= step / 2
 
 
 def is_consistent(figure: Figure, place: Place) -> bool:
     """Whether the figure may be true of the place without being its value: finer, a loose bound, or a round guess."""
-    times = ratio(figure, place)
+    times, digits = ratio(figure, place), digits_of(figure)
     bounds = {
         "over": Decimal("0.75") < times <= 1,
         "under": 1 <= times < Decimal("1.33"),
-        "about": digits_of(figure) < 3 and abs(times - 1) < Decimal("0.03"),
+        "about": digits < 3 and abs(times - 1) < Decimal("0.03"),
     }
-    is_round = (
-        digits_of(figure) == 1 and figure.values[0] >= 10 and not figure.rate and abs(times - 1) < Decimal("0.06")
-    )
+    is_round = digits == 1 and figure.values[0] >= 10 and not figure.rate and abs(times - 1) < Decimal("0.06")
     return is_finer(figure, place) or bounds.get(figure.hedge or "", False) or is_round
 
 
-def slip(figure: Figure, place: Place) -> str:
+def miscopy_cause(figure: Figure, place: Place) -> str:
     """What a writer may have done to the place's value to come to the figure. Empty if nothing usual would."""
-    if any(holds(other, place) for other in swaps(figure)):
+    if any(holds(other, place) for other in digit_swaps(figure)):
         return "Two digits are swapped."
     if figure.currency and holds(figure._replace(currency=frozenset(), others=()), place):
         return "The source has another currency."
     if figure.scale in SCALE_NAMES and place.scale is not None:
         for scale in {figure.scale - 3, figure.scale + 3} & SCALE_NAMES.keys():
             if holds(figure._replace(scale=scale, others=()), place):
-                return f"It has {SCALE_NAMES[figure.scale][:-1]} for {SCALE_NAMES[scale][:-1]}."
+                return f"It has{scale_word(figure.scale)} for{scale_word(scale)}."
     return ""
 
 

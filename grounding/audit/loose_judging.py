@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from ..parse.terms import CHANGE, Glossary, Wording
 from .judging import Tie, in_period, is_other_period
-from .places import Place
-from .slips import digits_of, holds, is_consistent, is_kind, slip
-from .written import Written
+from .memo_figure import MemoFigure
+from .source_places import Place
+from .value_match import digits_of, holds, is_consistent, is_kind, miscopy_cause
 
 _TO_FIND = {1: 1.4, 2: 0.5, 3: 0.3, 4: 0.1, 5: 0.1}
 """What a place must share with the sentence, by the figure's significant digits. A telling word counts about 1."""
@@ -18,7 +18,7 @@ _TO_DIFFER = {1: 2.0, 2: 1.0, 3: 0.7, 4: 0.5, 5: 0.3}
 """The same, for a place to show that the figure was miscopied from it."""
 
 
-def widened(written: Written, terms: Glossary) -> Written:
+def with_whole_sentence(written: MemoFigure, terms: Glossary) -> MemoFigure:
     """The figure, described by all the words of its sentence, or of its row and column."""
     own, words = written.said.own, terms.read(written.context.replace("(", ", "))
     needed = own.needed | {term for term in words.needed - {CHANGE} if not term[0].isdigit()}
@@ -26,8 +26,8 @@ def widened(written: Written, terms: Glossary) -> Written:
     return replace(written, said=written.said._replace(own=wording))
 
 
-def loosely_judged(written: Written, places: Sequence[Place], *, may_differ: bool) -> Tie:
-    """The verdict, given the places whose digits are like those of a `widened` figure."""
+def loosely_judged(written: MemoFigure, places: Sequence[Place], *, may_differ: bool) -> Tie:
+    """The verdict, given the places whose digits are like those of a `with_whole_sentence` figure."""
     digits = digits_of(written.figure)
     equal = [place for place in places if holds(written.figure, place) and not is_other_period(written, place)]
     if likely := [place for place in equal if place.in_common >= _TO_FIND[digits]]:
@@ -40,7 +40,7 @@ def loosely_judged(written: Written, places: Sequence[Place], *, may_differ: boo
     return max(suspects, key=lambda tie: tie.score, default=Tie())
 
 
-def _miscopied(written: Written, places: Sequence[Place]) -> Iterator[Tie]:
+def _miscopied(written: MemoFigure, places: Sequence[Place]) -> Iterator[Tie]:
     """Each place that a slip turns into the figure. Short numbers are swapped, or in the next column, by chance."""
     figure = written.figure
     is_long = digits_of(figure) > (3 if figure.rate else 2)
@@ -50,10 +50,10 @@ def _miscopied(written: Written, places: Sequence[Place]) -> Iterator[Tie]:
             yield from (Tie("differs", other, f"That is {place.when}'s column.", place) for other in others)
         elif _is_in_period(written, place) and not is_consistent(figure, place):
             is_telling = is_long or (not figure.rate and figure.values[0] == place.number.values[0])
-            yield from [Tie("differs", place, cause)] if is_telling and (cause := slip(figure, place)) else ()
+            yield from [Tie("differs", place, cause)] if is_telling and (cause := miscopy_cause(figure, place)) else ()
 
 
-def _is_in_period(written: Written, place: Place) -> bool:
+def _is_in_period(written: MemoFigure, place: Place) -> bool:
     """A cell must say so itself, where the figure has a period."""
     is_undated = written.period and place.cell and not place.is_dated
     return not is_undated and not is_other_period(written, place)

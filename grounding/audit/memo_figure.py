@@ -1,14 +1,17 @@
 """A figure as a document gives it, with all that the document says of it."""
 
 import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
 from ...schema.cells import Period
 from ..parse.figures import Figure
+from ..parse.notation import step_of
 from ..parse.periods import mentions
 from ..parse.sentences import Description
-from ..parse.vocabulary import SCALE_NAMES
+from ..parse.vocabulary import scale_word
 
 PROFITS = frozenset({"gross_income", "operating_income", "pretax_income", "net_income", "ebitda", "free_cash"})
 """The measures that may be below zero, and that have a margin."""
@@ -19,7 +22,7 @@ _DERIVED = re.compile(
 
 
 @dataclass(frozen=True)
-class Setting:
+class Scope:
     """What the text above a sentence or table says of it."""
 
     companies: tuple[str, ...] = ()
@@ -40,7 +43,7 @@ class Setting:
 
 
 @dataclass(frozen=True, eq=False)
-class Written:
+class MemoFigure:
     figure: Figure
     """Read with its table's unit. Its place is in `sentence`."""
     text: str
@@ -52,7 +55,7 @@ class Written:
     """What the reader is shown: the sentence, or the cell's row and column."""
     said: Description
     """With the likeliest of its periods."""
-    setting: Setting
+    setting: Scope
     words: str = ""
     """Those that are about it."""
     is_base: bool = False
@@ -67,6 +70,20 @@ class Written:
         return next(iter(self.said.periods), None)
 
     @property
+    def year(self) -> int:
+        return (self.period and self.period.any_year) or 0
+
+    @property
+    def company(self) -> str:
+        """The company that it is likeliest to be about, or nothing."""
+        return next(iter(self.setting.companies), "")
+
+    @property
+    def group(self) -> Hashable:
+        """A key that the figures of one sentence, or of one table, share."""
+        return self.position[0] if self.position else (self.block, self.sentence)
+
+    @property
     def amount(self) -> Decimal:
         """Its size in whole units, with no sign."""
         return self.figure.values[0].scaleb(self.figure.scale or 0)
@@ -75,28 +92,26 @@ class Written:
     def step(self) -> Decimal:
         """The worth of its last digit. After a word such as "about", zeros at its end are no digits."""
         value = self.figure.values[0].normalize() if self.figure.hedge else self.figure.values[0]
-        return Decimal(1).scaleb(int(value.as_tuple().exponent) + (self.figure.scale or 0))
+        return step_of(value).scaleb(self.figure.scale or 0)
 
     @property
     def meant(self) -> str:
         """As it would be written on its own, with its table's unit."""
         figure, text = self.figure, self.text
         is_bare = not re.search(r"[^\W\d]|%", text)
-        unit = "%" if figure.rate else f" {SCALE_NAMES[figure.scale][:-1]}" if figure.scale in SCALE_NAMES else ""
+        unit = "%" if figure.rate else scale_word(figure.scale)
         return f"{figure.hedge or ''} {text}{unit * is_bare}".strip()
 
     @property
-    def is_clear(self) -> bool:
+    def is_measure(self) -> bool:
         """Whether it is plainly a measure of something, and so can be wrong.
 
         A length of time, a name, a short number that counts nothing and a row of bare values are not.
         """
-        figure, after = self.figure, self.sentence[self.figure.end :]
+        figure, before, after = self.figure, self.sentence[: self.figure.start], self.sentence[self.figure.end :]
         if figure.role != "figure" or figure.time or self.position:
             return figure.role == "figure" and not figure.time
-        in_row = re.match(r"\)?[ |]+[$€£(]* ?\d", after) or re.search(
-            r"[\d)%][ |]+\(?\Z", self.sentence[: figure.start]
-        )
+        in_row = re.match(r"\)?[ |]+[$€£(]* ?\d", after) or re.search(r"[\d)%][ |]+\(?\Z", before)
         is_stray = figure.bare and len(self.text) < 3 and not re.match(r" [a-z]", after)
         return not is_stray and not (in_row and not mentions(self.sentence[max(0, figure.start - 6) : figure.end + 6]))
 
@@ -105,7 +120,15 @@ class Written:
         """Whether its words make it a sum, a mean or the like of reported figures, which no one line need give."""
         return bool(_DERIVED.search(self.words))
 
-    def is_like(self, other: "Written") -> bool:
+    def is_like(self, other: "MemoFigure") -> bool:
         """Whether both are rates, both money or both counts."""
         ours, theirs = self.figure, other.figure
         return bool(ours.rate) == bool(theirs.rate) and bool(ours.currency) == bool(theirs.currency)
+
+
+def groups_of(figures: Iterable[MemoFigure]) -> list[list[MemoFigure]]:
+    """Return the figures of each sentence, and of each table."""
+    groups: defaultdict[Hashable, list[MemoFigure]] = defaultdict(list)
+    for written in figures:
+        groups[written.group].append(written)
+    return [*groups.values()]

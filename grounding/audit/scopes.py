@@ -12,7 +12,7 @@ from ..parse.figures import Figure
 from ..parse.notation import decimal_marks, plain
 from ..parse.periods import without_periods
 from .dating import opening_periods, reporting_periods
-from .written import Setting
+from .memo_figure import Scope
 
 Companies = Callable[[str], Sequence[str]]
 """From a run of capitalised words to the companies among the sources that it names."""
@@ -48,7 +48,7 @@ _LEAD_IN = 9
 """The level of a line that reads as a heading and isn't marked as one."""
 
 
-class _Section(NamedTuple):
+class _Heading(NamedTuple):
     level: int
     text: str
     companies: tuple[str, ...]
@@ -66,7 +66,7 @@ def is_forecast(words: str, before: str = "") -> bool:
     return bool(_NOT_YET.search(words) or _OWN_VIEW.search(words) or _OWN_VIEW.search(before))
 
 
-class Narrator:
+class ScopeTracker:
     """It is handed each block in turn, and then the block's sentences."""
 
     def __init__(self, blocks: Sequence[DocumentBlock], companies: Companies, period: Period | None = None) -> None:
@@ -74,14 +74,14 @@ class Narrator:
         self._companies = companies
         self.marks = decimal_marks(" ".join(block.text for block in blocks[:500]))[0]
         """The document's decimal mark."""
-        self._path: list[_Section] = []
+        self._headings: list[_Heading] = []
         self._subject: tuple[str, ...] = ()
         """The company that a sentence was last about."""
         self._periods: dict[str, tuple[Period, ...]] = {}
         """The first that were given for each company, and under no name for the whole document."""
-        self._paragraph = Setting()
-        self._named = _each(name for block in blocks for _, name in self._names(block.text))
-        self._lead = self._lead_of(blocks)
+        self._paragraph = Scope()
+        self._named = Counter(name for block in blocks for _, name in self._names(block.text))
+        self._main = self._main_company(blocks)
         # The title's period, or else the one that the text names most often outside its forecasts.
         texts = [plain(block.text) for block in blocks[:500] if not block.position]
         past = (part for text in texts for part in re.split(r"(?<=[.;])\s", text) if not is_forecast(part))
@@ -92,94 +92,85 @@ class Narrator:
 
     def enter(self, block: DocumentBlock) -> None:
         text = plain(block.text)
-        names, periods = _each(name for _, name in self._names(text)), reporting_periods(text, self._periods[""])
+        names, periods = _distinct(name for _, name in self._names(text)), reporting_periods(text, self._periods[""])
         is_line = block.kind == "paragraph" and len(text) < 70 and not re.search(r"[.!?]\Z|[$€£%]\s?\d|\d\s?%", text)
         if block.kind == "heading" or (is_line and (names or periods or text.endswith(":"))):
             level = block.level or _LEAD_IN
-            self._path = [
-                *(above for above in self._path if above.level < level),
-                _Section(level, text, names, periods),
-            ]
+            self._headings = [above for above in self._headings if above.level < level]
+            self._headings.append(_Heading(level, text, names, periods))
             self._subject = names if len(names) == 1 else self._subject
             for name in self._in_headings() if periods else ():
                 self._periods.setdefault(name, periods)
-        self._paragraph = Setting()
+        self._paragraph = Scope()
 
-    def read(self, sentence: str) -> Setting:
+    def read(self, sentence: str) -> Scope:
         """The setting of the next sentence, before its own names are taken into account."""
         before, headed = self._paragraph, self._in_headings()
         if len(headed) == 1:
-            companies, is_sure = _each((*before.companies, *headed)), before.companies in ((), headed)
+            companies, is_sure = _distinct((*before.companies, *headed)), before.companies in ((), headed)
         else:
-            companies = _each((*self._subject, *headed, *self._named))
+            companies = _distinct((*self._subject, *headed, *self._named))
             is_sure = len(companies) < 2 or bool(before.companies)
-        named = _each(name for at, name in self._names(sentence) if not _is_in_passing(sentence, at))
+        named = _distinct(name for at, name in self._names(sentence) if not _is_in_passing(sentence, at))
         opening = opening_periods(sentence)
         for name in (named or companies)[:1] if opening and len(self._named) > 1 else ():
             self._periods.setdefault(name, opening)
         self._subject = named[:1] or self._subject
         so_far = f"{before.before} {sentence}"[-_RECALLED:]
-        self._paragraph = Setting(named[:1] or before.companies, periods=opening or before.periods, before=so_far)
-        headings = tuple(section.text for section in reversed(self._path))
+        self._paragraph = Scope(named[:1] or before.companies, periods=opening or before.periods, before=so_far)
+        headings = tuple(section.text for section in reversed(self._headings))
         is_ahead = bool(_AHEAD.search("".join(headings[:1])))
-        setting = Setting(companies, is_sure, before.periods, before=before.before, headings=headings)
+        setting = Scope(companies, is_sure, before.periods, before=before.before, headings=headings)
         return replace(setting, is_forecast=is_ahead, is_own_view=True)
 
-    def of_figure(self, sentence: str, figure: Figure, words: str, setting: Setting) -> Setting:
+    def of_figure(self, sentence: str, figure: Figure, words: str, setting: Scope) -> Scope:
         """The setting of one of the sentence's figures, which `words` are about."""
         names = self._names(sentence)
         link = _OWNER_AFTER.match(sentence, figure.end)
         owners = [name for at, name in names if link and at == link.end()]
         earlier = [(at, name) for at, name in names if at < figure.start]
         owners = owners or [name for at, name in earlier if not _is_in_passing(sentence, at)][-1:]
-        others = _each(name for _, name in earlier)
+        others = _distinct(name for _, name in earlier)
         if owners:
             joint = len(others) > 1 and re.search(r"\b(?:respectively|combined|together)\b", sentence)
-            setting = replace(setting, companies=_each((*owners, *others)), is_sure=not joint)
+            setting = replace(setting, companies=_distinct((*owners, *others)), is_sure=not joint)
         elif set(others) - set(setting.companies[:1]):
-            setting = replace(setting, companies=_each((*setting.companies, *others)), is_sure=False)
+            setting = replace(setting, companies=_distinct((*setting.companies, *others)), is_sure=False)
         is_own = setting.is_forecast or bool(_FIRST_PERSON.search(sentence, 0, figure.end + 20))
         ahead = is_forecast(words, sentence[: figure.start])
-        return self._dated(replace(setting, is_forecast=setting.is_forecast or ahead, is_own_view=is_own))
+        return self._with_periods(replace(setting, is_forecast=setting.is_forecast or ahead, is_own_view=is_own))
 
-    def of_cell(self, axes: str, corner: str, caption: str) -> Setting:
+    def of_cell(self, axes: str, corner: str, caption: str) -> Scope:
         """The setting of a table's cell, whose row and column are `axes`."""
-        self._paragraph = Setting()
+        self._paragraph = Scope()
         setting = self.read("")
-        names = (_each(name for _, name in self._names(text)) for text in (axes, corner, caption))
+        names = (_distinct(name for _, name in self._names(text)) for text in (axes, corner, caption))
         if owners := next((found for found in names if len(found) == 1), ()):
             setting = replace(setting, companies=owners, is_sure=True)
         periods = reporting_periods(corner) or reporting_periods(caption)
-        return self._dated(replace(setting, periods=periods, before=caption))
+        return self._with_periods(replace(setting, periods=periods, before=caption))
 
-    def _dated(self, setting: Setting) -> Setting:
+    def _with_periods(self, setting: Scope) -> Scope:
         """With the periods of the headings, or of what was first said of its company, after those of its paragraph."""
-        company = setting.companies[:1]
+        company, in_headings = setting.companies[:1], self._in_headings()
         # An outer heading's period is less likely than an inner one's, and still possible.
-        headed = [p for s in self._path[::-1] if not s.companies or {*company} & {*s.companies} for p in s.periods]
-        standing = headed or next(
-            self._periods[n] for n in (*company, *self._in_headings()[:1], "") if n in self._periods
-        )
-        setting = replace(setting, reported=tuple(standing[:1]))
+        headed = [p for s in self._headings[::-1] if not s.companies or {*company} & {*s.companies} for p in s.periods]
+        usual = headed or next(self._periods[n] for n in (*company, *in_headings[:1], "") if n in self._periods)
+        setting = replace(setting, reported=tuple(usual[:1]))
         # A sentence about its customer or rival may still be from the filing of the section's company.
         companies = (
-            _each((*company, *self._in_headings()[: len(self._in_headings()) == 1]))
-            if setting.is_sure
-            else setting.companies
+            _distinct((*company, *in_headings[: len(in_headings) == 1])) if setting.is_sure else setting.companies
         )
-        return replace(setting, companies=companies, periods=tuple(dict.fromkeys((*setting.periods, *standing))))
+        return replace(setting, companies=companies, periods=tuple(dict.fromkeys((*setting.periods, *usual))))
 
-    def _lead_of(self, blocks: Sequence[DocumentBlock]) -> tuple[str, ...]:
+    def _main_company(self, blocks: Sequence[DocumentBlock]) -> tuple[str, ...]:
         """The company that the whole document is about: the only one in its headings, or far the most often named."""
-        headed = _each(name for block in blocks if block.kind == "heading" for _, name in self._names(block.text))
-        (name, most), (_, next_most), *_ = (
-            *Counter(name for block in blocks for _, name in self._names(block.text)).most_common(2),
-            *[("", 0)] * 2,
-        )
+        headed = _distinct(name for block in blocks if block.kind == "heading" for _, name in self._names(block.text))
+        (name, most), (_, next_most), *_ = *self._named.most_common(2), ("", 0), ("", 0)
         return headed if len(headed) == 1 else (name,) if not headed and most > 2 * next_most else ()
 
     def _in_headings(self) -> tuple[str, ...]:
-        return next((section.companies for section in reversed(self._path) if section.companies), self._lead)
+        return next((above.companies for above in reversed(self._headings) if above.companies), self._main)
 
     def _names(self, text: str) -> list[tuple[int, str]]:
         return [(at, name) for at, run in names_in(text) for name in self._companies(run)]
@@ -192,5 +183,5 @@ def _is_in_passing(sentence: str, at: int) -> bool:
     return bool(link) and not owns and not re.match(r"(?i)of\b", link[0])
 
 
-def _each(names: Iterable[str]) -> tuple[str, ...]:
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))

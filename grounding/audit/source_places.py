@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ...schema.cells import Cell, Period
@@ -12,14 +12,14 @@ from ..match.fitting import AXIS, Fitter
 from ..match.naming import is_below_zero, is_loss
 from ..parse.calendars import Agreement, agreement, placed
 from ..parse.figures import Figure
-from ..parse.periods import mentions, merged
+from ..parse.periods import Mention, mentions, merged
 from ..parse.sentences import Description
 from ..parse.terms import CHANGE, Glossary, Wording
 from ..parse.timing import year_before
-from ..parse.vocabulary import SCALE_NAMES
-from .closeness import Closeness, Sought, Terms
+from ..parse.vocabulary import scale_word
+from .memo_figure import PROFITS, MemoFigure
 from .source_page import SourcePage
-from .written import PROFITS, Written
+from .word_match import SoughtWords, Terms, WordMatch
 
 STATEMENT = re.compile(r"(?i)statements? of|balance shee|(?:income|flows?) statement")
 _LISTED = re.compile(r"\s*(?:,|,?\s*and)\s*(?:approximately\s|fiscal\s)?")
@@ -39,18 +39,18 @@ class Place:
         return self.reader.page
 
     @cached_property
-    def closeness(self) -> Closeness:
+    def match(self) -> WordMatch:
         return self.reader.of_cell(self.cell) if self.cell else self.reader.of_prose(self.number)
 
     @property
     def score(self) -> float:
-        return self.closeness.score
+        return self.match.score
 
     @cached_property
     def in_common(self) -> float:
         """What it shares with the words sought, counting any word of its sentence if that is a short one."""
         is_short = not self.cell and len(self.quote) < 300
-        return max(self.closeness.shared, self.reader.glance(self.quote) if is_short else 0)
+        return max(self.match.shared, self.reader.quick_score(self.quote) if is_short else 0)
 
     @cached_property
     def periods(self) -> tuple[Period, ...]:
@@ -58,8 +58,8 @@ class Place:
         if self.cell:
             return (self.cell.period,)
         calendar, said = self.page.calendar, self.page.description(self.number)
-        if in_turn := self._in_turn:
-            return (placed(in_turn, calendar),)
+        if in_list := self._period_in_list:
+            return (placed(in_list, calendar),)
         own = (calendar.but(end=""),) if calendar.end else ()
         own = year_before(own) if re.search(r"\b(?:from|compared (?:to|with)|versus)\s+\Z", self._words_before) else own
         named = tuple(placed(period, calendar) for period in said.periods if period.any_year)
@@ -72,23 +72,23 @@ class Place:
         return self.page.evidence.text[self.page.sentence(self.number)[0] : self.number.start - self.page.shift]
 
     @cached_property
-    def _list(self) -> Sequence[tuple[int, int]]:
+    def _listed_with(self) -> Sequence[int]:
         """In prose, the numbers that it is listed with."""
-        spans = [(number.start, number.end) for number in self.page.numbers(*self.page.sentence(self.number))]
-        return next((run for run in _lists(self.page.support.page, spans) if self.number[1:3] in run), ())
+        numbers = self.page.numbers(*self.page.sentence(self.number))
+        return next((run for run in _lists(self.page.support.page, numbers) if self.number.start in run), ())
 
     @cached_property
-    def _in_turn(self) -> Period | None:
+    def _period_in_list(self) -> Period | None:
         """In "5, 6 and 7 for 2020, 2021 and 2022", the period that has its place in the list."""
-        sentence = " ".join(self.quote.split()) if self._list[1:] else ""
-        dated = {(mention.start, mention.end): mention.period for mention in mentions(sentence)}
-        runs = _lists(sentence, [span for span, period in dated.items() if period.any_year])
-        if not (theirs := next((run for run in runs if len(run) == len(self._list)), None)):
+        sentence = " ".join(self.quote.split()) if self._listed_with[1:] else ""
+        dated = {mention.start: mention.period for mention in mentions(sentence)}
+        runs = _lists(sentence, [mention for mention in mentions(sentence) if mention.period.any_year])
+        if not (theirs := next((run for run in runs if len(run) == len(self._listed_with)), None)):
             return None
-        first, own = dated[theirs[0]], dated[theirs[self._list.index(self.number[1:3])]]
+        first, own = dated[theirs[0]], dated[theirs[self._listed_with.index(self.number.start)]]
         return own if own.end else merged([own, first.but(year=None, end=first.end and f"????{first.end[4:]}")])
 
-    def is_copied_by(self, written: Written) -> bool:
+    def is_copied_by(self, written: MemoFigure) -> bool:
         """Whether the document has a long run of its sentence word for word, with the number in it."""
         figure, text = written.figure, written.sentence
         before, after = _WORD.findall(text[: figure.digits[0]])[-8:], _WORD.findall(text[figure.digits[0] :])[:9]
@@ -96,7 +96,7 @@ class Place:
         return not self.cell and len(before + after) > 8 and words in "".join(_WORD.findall(self.quote)).lower()
 
     def is_listed_with(self, other: "Place") -> bool:
-        return other.number[1:3] in self._list
+        return other.number.start in self._listed_with
 
     @property
     def when(self) -> str:
@@ -127,9 +127,8 @@ class Place:
     def is_dated(self) -> bool:
         """Whether the source itself gives it a period."""
         said = None if self.cell else self.page.description(self.number)
-        return bool(self.periods and self.periods[0].any_year) and (
-            not said or bool(self._in_turn or (said.periods and not said.is_implied))
-        )
+        is_stated = not said or self._period_in_list or (said.periods and not said.is_implied)
+        return bool(self.periods and self.periods[0].any_year and is_stated)
 
     def agrees(self, period: Period | None) -> Agreement:
         if not period or not self.periods:
@@ -159,8 +158,7 @@ class Place:
         stated = {unit.scale for unit in self.page.support.units if not unit.of_counts}
         whole = self.number.currency and not re.search(r"\.\d\d\Z", self.number.text)
         # A filing may have said "dollars in millions" many pages before.
-        is_scaled = whole and (self.page.has_units)
-        return (min(stated) if len(stated) == 1 else None) if is_scaled else 0
+        return (min(stated) if len(stated) == 1 else None) if whole and self.page.has_units else 0
 
     @property
     def amount(self) -> Decimal:
@@ -170,31 +168,22 @@ class Place:
     @property
     def stated(self) -> str:
         """Its value as the source has it, with its currency and scale."""
-        unit = f" {SCALE_NAMES[self.scale][:-1]}" if self.scale in SCALE_NAMES and self.number.scale is None else ""
-        if not (cell := self.cell) or self.number.scale is not None or self.number.rate:
-            return (
-                " ".join(
-                    self.number.text.replace("$ ", "$").replace(" %", "%").replace("(", "").replace(")", "").split()
-                )
-                + unit
-            )
+        number, cell = self.number, self.cell
+        unit = scale_word(self.scale) if number.scale is None else ""
+        if not cell or number.scale is not None or number.rate:
+            return " ".join(re.sub(r"(?<=\$) | (?=%)|[()]", "", number.text).split()) + unit
         sign = "-" * (is_below_zero(cell, self.page.support.cells) and not is_loss(cell))
-        return (
-            f"{sign}{cell.digits}%"
-            if cell.unit == "%"
-            else f"{sign}{cell.unit.removeprefix('shares')}{cell.digits}{unit}"
-        )
+        return sign + (f"{cell.digits}%" if cell.unit == "%" else cell.unit.removeprefix("shares") + cell.digits + unit)
 
-    def stated_like(self, written: Written) -> str:
+    def stated_like(self, written: MemoFigure) -> str:
         """As `stated`, with the figure's currency and unit if its page gives none, and no minus where words say it."""
         figure, value = written.figure, self.stated.removeprefix("-")
-        if self.scale is None and figure.scale in SCALE_NAMES and 0.1 < figure.values[0] / (self.amount or 1) < 10:
-            value += f" {SCALE_NAMES[figure.scale or 0][:-1]}"
+        if self.scale is None and 0.1 < figure.values[0] / (self.amount or 1) < 10:
+            value += scale_word(figure.scale)
         sign = re.match(r"[$€£¥]", written.text.lstrip("(+-–"))
         is_worded = written.said.negative and not figure.sign
-        is_paid_out = (
-            not self.is_rate and not written.said.own.needed & PROFITS and all(p.is_loss for p in self.beside())
-        )
+        may_be_negative = self.is_rate or written.said.own.needed & PROFITS
+        is_paid_out = not may_be_negative and all(place.is_loss for place in self.beside())
         minus = self.stated.startswith("-") and not is_worded and (figure.sign < 0 or not is_paid_out)
         return f"{'-' * minus}{sign[0] if sign and value[0].isdigit() else ''}{value}"
 
@@ -222,12 +211,12 @@ class Place:
             yield from (place for other in column if other is not cell for place in self.reader.at(*other.span))
 
 
-class Reading(NamedTuple):
+class FigureQuery(NamedTuple):
     """What is sought in one file. A word of the document names a part of the business only if the file uses it so."""
 
     said: Description
     """With the part of the business among its own words, as the check needs it."""
-    sought: Sought
+    sought: SoughtWords
     names: Callable[[str], Terms]
     """The terms of a text that name parts of the business."""
     terms: Glossary
@@ -240,11 +229,11 @@ class Reading(NamedTuple):
 class PageReader:
     """A page, read for what is sought."""
 
-    def __init__(self, page: SourcePage, reading: Reading) -> None:
-        self.page, self._sought, self._names, self._terms = page, reading.sought, reading.names, reading.terms
+    def __init__(self, page: SourcePage, query: FigureQuery) -> None:
+        self.page, self._sought, self._names, self._terms = page, query.sought, query.names, query.terms
         self._places: dict[tuple[int, int], Place] = {}
-        self.parts, self.is_whole_company = reading.parts, reading.is_whole_company
-        self.fitter = Fitter(reading.said, page.support.cells, page.evidence.heading, page.evidence.source, self._terms)
+        self.parts, self.is_whole_company = query.parts, query.is_whole_company
+        self.fitter = Fitter(query.said, page.support.cells, page.evidence.heading, page.evidence.source, self._terms)
 
     def at(self, start: int, end: int) -> list[Place]:
         """The places between two points of the page's text."""
@@ -255,13 +244,11 @@ class PageReader:
             self._places.setdefault(number.digits, Place(self, read, cell))
         return [self._places[number.digits] for number in found]
 
-    def glance(self, text: str) -> float:
-        return self._sought.glance(self._terms.quickly(text))
+    def quick_score(self, text: str) -> float:
+        return self._sought.quick_score(self._terms.quickly(text))
 
-    def of_cell(self, cell: Cell) -> Closeness:
-        def read(text: str) -> Wording:
-            return self._terms.read(text, label=True)
-
+    def of_cell(self, cell: Cell) -> WordMatch:
+        read = partial(self._terms.read, label=True)
         fit, label, column = self.fitter.fit(cell), read(cell.label), read(cell.column or "")
         asides = (label.optional | column.optional) - label.needed - column.needed
         spelled = frozenset(term for term, closeness in fit.closeness.items() if closeness == AXIS) - asides
@@ -274,27 +261,26 @@ class PageReader:
         is_statement = STATEMENT.search(cell.title)
         names = self._names(f"{cell.row} , {'' if is_statement else cell.title[:80]}")
         names &= label.needed | above.needed | title.needed
-        found = self._sought.closeness(near, above, title.terms | asides, names)
-        standing = 0.15 if is_statement else -0.25 * self.fitter.is_narrowed(fit)
-        return found._replace(score=found.score + standing + 0.02 * fit.is_total)
+        found = self._sought.match(near, above, title.terms | asides, names)
+        bonus = 0.15 if is_statement else -0.25 * self.fitter.is_narrowed(fit)
+        return found._replace(score=found.score + bonus + 0.02 * fit.is_total)
 
-    def of_prose(self, number: Figure) -> Closeness:
+    def of_prose(self, number: Figure) -> WordMatch:
         said, (start, end) = self.page.description(number), self.page.sentence(number)
         sentence = self._terms.read(" ".join(self.page.evidence.text[start:end].split()))
         before = self._terms.quickly(self.page.evidence.text[max(0, start - 300) : start])
         near = said.own if said.own.needed else sentence._replace(needed=frozenset(), optional=sentence.terms)
         names = self._names(" , ".join(said.names))
-        return self._sought.closeness(
-            near, Wording(optional=said.background), sentence.terms | before, names, is_prose=True
-        )
+        above = Wording(optional=said.background)
+        return self._sought.match(near, above, sentence.terms | before, names, is_prose=True)
 
 
-def _lists(text: str, spans: Sequence[tuple[int, int]]) -> list[list[tuple[int, int]]]:
-    """The spans of `text`, in runs that only commas and "and" part."""
-    runs: list[list[tuple[int, int]]] = []
-    for span in spans:
-        if runs and _LISTED.fullmatch(text, runs[-1][-1][1], span[0]):
-            runs[-1].append(span)
+def _lists(text: str, items: Sequence[Figure | Mention]) -> list[list[int]]:
+    """Where each item of `text` starts, in runs that only commas and "and" separate."""
+    runs: list[list[int]] = []
+    for n, item in enumerate(items):
+        if n and _LISTED.fullmatch(text, items[n - 1].end, item.start):
+            runs[-1].append(item.start)
         else:
-            runs.append([span])
+            runs.append([item.start])
     return runs

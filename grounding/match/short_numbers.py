@@ -24,33 +24,31 @@ _UNIT_ELSEWHERE = re.compile(r"\)|\s?(?:[-–]|to\b|and\b|or\b|\Z|[,.\n])")
 _MOST_QUOTED = 2_000
 
 
-def check_name(number: Figure, text: str, cited: Sequence[Support], context: Support) -> FigureCheck | None:
-    """The verdict on a number of `text` that isn't plainly a figure. None if it is only a word, as in "one of"."""
-    short = _Short(number, text, cited, context)
-    if number.role == "code":
-        return short.as_code()
-    if number.is_count:
-        return short.as_length() if number.time else short.as_count()
-    return short.as_name()
-
-
 @dataclass(frozen=True)
-class _Short:
+class ShortNumber:
     number: Figure
     text: str
     cited: Sequence[Support]
     context: Support
     """The query, which may lend a name or a length of time."""
 
-    def as_code(self) -> FigureCheck | None:
+    def check(self) -> FigureCheck | None:
+        """Return the verdict on it, or None if it is only a word, as in "one of"."""
+        if self.number.role == "code":
+            return self._as_code()
+        if self.number.is_count:
+            return self._as_length() if self.number.time else self._as_count()
+        return self._as_name()
+
+    def _as_code(self) -> FigureCheck | None:
         """10-K and COVID-19 are no quantities, and in 3M's own filing 3M is not even a number."""
         word = next(w for w in re.finditer(r"[^\s,;'’()]+", self.text) if w.end() > self.number.digits[0])
         written = word[0].rstrip(".:")
         own = any(written.casefold() in f"{source.heading} {source.name}".casefold() for source in self.cited)
         return None if own else FigureCheck(text=written, status="unchecked", start=word.start())
 
-    def as_count(self) -> FigureCheck | None:
-        same, other = self._in_its_place(self._counts_the_same)
+    def _as_count(self) -> FigureCheck | None:
+        same, other = self._used_alike(self._counts_the_same)
         given = self._as_figure()
         if not given.fails and (same or not other or given.status == "calculated"):
             return given
@@ -65,7 +63,7 @@ class _Short:
         of_rows = self.text[: self.number.start].lower().endswith("all ") and any(s.cells for s in self.cited)
         return self._verdict("unchecked" if own or of_rows else "absent")
 
-    def as_length(self) -> FigureCheck:
+    def _as_length(self) -> FigureCheck:
         number, cited = self.number, self.cited
         for source in cited:
             if any(n.time and _length(n) == _length(number) for n in source.quoted[:_MOST_QUOTED]):
@@ -75,7 +73,7 @@ class _Short:
         if not given.fails and any(_has_unit_elsewhere(n, source) for n, source in equal):
             return given
         looks_back = _LOOKING_BACK.search(self.text, 0, number.start)
-        _, other = self._in_its_place(lambda n, s: bool(n.time) and " end" not in s.page[n.end : n.end + 14])
+        _, other = self._used_alike(lambda n, s: bool(n.time) and " end" not in s.page[n.end : n.end + 14])
         if other and other.time == number.time and not looks_back:
             return self._verdict("differs", other)
         # Code can count the years that are cited, for "over three years" or a "two-year average".
@@ -86,12 +84,12 @@ class _Short:
         framing = stated or (counted and (looks_back or _AVERAGED.match(self.text, number.end)))
         return self._verdict("unchecked" if framing else "absent")
 
-    def as_name(self) -> FigureCheck:
+    def _as_name(self) -> FigureCheck:
         """A label may be a count too, so it must be somewhere in the source. A name only mustn't be another there."""
         is_label, given = self.number.role == "label", self._as_figure()
         if is_label and not given.fails:
             return given
-        same, other = self._in_its_place(self._has_the_same_name)
+        same, other = self._used_alike(self._has_the_same_name)
         places = " ".join(f"{source.page} {source.origin}" for source in (*self.cited, self.context))
         mentioned = re.search(rf"(?<![\d.,]){re.escape(self.number.text)}(?!\d|[.,]\d)", places)
         if other and not same and (is_label or not mentioned):
@@ -101,7 +99,7 @@ class _Short:
     def _as_figure(self) -> FigureCheck:
         return check_figure(self.number._replace(role="figure"), Description(), self.cited)
 
-    def _in_its_place(self, alike: Callable[[Figure, Support], bool]) -> tuple[bool, Figure | None]:
+    def _used_alike(self, alike: Callable[[Figure, Support], bool]) -> tuple[bool, Figure | None]:
         """Among the quoted numbers that are used as this one is: whether it is there, and another if there is one."""
         quoted = ((n, source) for source in self.cited for n in source.quoted[:_MOST_QUOTED])
         found = [n for n, source in quoted if n.role not in ("year", "day", "code") and alike(n, source)]
