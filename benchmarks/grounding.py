@@ -36,8 +36,8 @@ def grounded(text, passage, quotes, expression=None, **place):
     citations = [Citation(id=evidence.id, quote=quote) for quote in quotes]
     try:
         results = calculations(expression, citations, shown) if expression else []
-    except Ungrounded as fault:
-        return fault, shown
+    except Ungrounded as error:
+        return error, shown
     shown |= {result.id: result for result in results}
     citations += [Citation(id=result.id) for result in results]
     return ground(DraftClaim(text=text, citations=citations), shown), shown

@@ -24,7 +24,7 @@ def check_claim(claim: str, passage: str, quote: str | None = None, expression: 
 
 
 def check_against(claim: str, evidence: Evidence, quote: str | None = None, expression: str | None = None) -> Check:
-    """As `check_claim`, for a passage whose page, heading and cells are known."""
+    """Check a claim as `check_claim` does, against evidence whose page, heading and cells are known."""
     _require_text(claim=claim, quote=quote or "", expression=expression or "")
     quote, expression, passage = (quote or "").strip(), (expression or "").strip(), evidence.text
     if not claim.strip() or not passage.strip():

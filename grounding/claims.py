@@ -32,7 +32,7 @@ class Check(BaseModel):
 
 
 def checked(figures: Sequence[FigureCheck] = (), reason: str | None = None) -> Check:
-    """The check that fails for `reason`, or else if any of `figures` does."""
+    """Return a check that fails for `reason` if there is one, or else if any of `figures` fails."""
     reason = reason or first_reason(figures)
     return Check(ok=not reason, reason=reason, figures=tuple(figures))
 
@@ -42,7 +42,7 @@ class Ungrounded(ValueError):
 
 
 def ground(draft: DraftClaim, shown: Citable, *, query: str = "", may_reason: bool = False) -> Claim | Rejection:
-    """The claim with its sources' own spans, or exactly what to mend. Only `shown` may be cited."""
+    """Check a draft that may cite only what was `shown`. Return the claim, or a rejection that says what to mend."""
     try:
         citations = resolve(draft.citations, shown)
     except Ungrounded as error:
@@ -55,7 +55,7 @@ def ground(draft: DraftClaim, shown: Citable, *, query: str = "", may_reason: bo
 
 
 def resolve(citations: Iterable[Citation], shown: Citable) -> list[Citation]:
-    """The citations, each once, with the source's own span in place of the model's copy."""
+    """Return the citations, each once, with the source's own words. Raises `Ungrounded` for a bad id or quote."""
     resolved: list[Citation] = []
     for citation in citations:
         if (item := shown.get(citation.id)) is None:
@@ -77,7 +77,7 @@ def _span(quote: str, item: Evidence | Claim) -> str:
 
 
 def check_text(text: str, citations: list[Citation], shown: Citable, *, query: str = "") -> Check:
-    """Check a claim's figures, references and quotations, given citations that are resolved."""
+    """Check a claim's figures, references and quotations against citations that `resolve` has returned."""
     if not citations:
         return checked(reason=reference_problem(text, query) or count_problem(text, (), (), 0))
     cited = [Support.of(shown[c.id], c.quote) for c in citations]
@@ -116,7 +116,7 @@ def _was_typed(source: Support, text: str) -> bool:
 
 
 def with_quoted_cells(records: Sequence[Evidence | Claim]) -> dict[str, Evidence]:
-    """The evidence among `records`, each passage with just the cells that the other records quote."""
+    """Return the evidence among `records` by id, each passage keeping only the cells that the records quote."""
     quotes = [citation for record in records for citation in cited_by(record)]
 
     def quoted(item: Evidence) -> Evidence:
@@ -128,7 +128,7 @@ def with_quoted_cells(records: Sequence[Evidence | Claim]) -> dict[str, Evidence
 
 
 def as_claim(text: str, citations: list[Citation], shown: Citable) -> Claim:
-    """Give a claim its id and kind, with no check."""
+    """Return a claim with its id and kind, without checking it."""
     cited = [shown[c.id] for c in citations]
     kinds: dict[ClaimKind, bool] = {
         # No source stands behind a reasoned claim's figures, however many steps follow it.

@@ -17,7 +17,7 @@ Flags = Iterator[tuple[int, str]]
 
 
 def flagged(column: Sequence[GridCell], *, dated_rows: bool = False) -> list[GridCell]:
-    """A column's cells, with flags for an odd scale, currency or period. `dated_rows` each ask for their own year."""
+    """Return a column's cells, with flags for an odd size, currency or period. `dated_rows` may differ in year."""
     cells = list(column)
     found = (*_odd_sizes(column), *_mixed_units(column), *(() if dated_rows else _odd_years(column)))
     for place, flag in found:
@@ -36,7 +36,7 @@ def _odd_sizes(column: Sequence[GridCell]) -> Flags:
 
 
 def currency_of(cell: GridCell) -> str | None:
-    """The code of a cell's currency. A bare dollar sign is taken for US dollars."""
+    """Return the code of a cell's currency, if it has one. A bare dollar sign is taken for US dollars."""
     codes = currencies(cell.currency)
     return "USD" if "USD" in codes else min(codes, default=None)
 

@@ -21,24 +21,24 @@ _INPUT = re.compile(r"\[([^][]+)]")
 
 
 def name_key(name: str) -> str:
-    """Names of columns and rows are the same whatever their case and spacing."""
+    """Return the key by which the names of columns and rows are compared, ignoring case and spacing."""
     return " ".join(name.split()).casefold()
 
 
 def inputs_of(formula: str) -> list[str]:
-    """The names that a formula has in square brackets, each once."""
+    """Return the names that a formula has in square brackets, each once."""
     return list(dict.fromkeys(name.strip() for name in _INPUT.findall(formula)))
 
 
 def written_out(formula: str, number: Callable[[str], str]) -> str:
-    """The formula with `number(name)` in place of each name."""
+    """Return the formula with `number(name)` in place of each name."""
     return _INPUT.sub(lambda name: f"({number(name[1].strip())})", formula)
 
 
 def sound_columns(columns: Sequence[Column], places: Sequence[str] = ()) -> tuple[Column, ...]:
-    """The columns as they are run: a formula and its inputs are numbers, unless they have a type of their own.
+    """Return the columns, checked. A formula and its inputs become numbers, unless they have a type of their own.
 
-    Raises `InputError` for the first that can't be, naming its place, such as `columns.csv, row 3`.
+    Raises `InputError` for the first that can't be run, naming its place, such as `columns.csv, row 3`.
     """
     if not columns:
         raise InputError('A grid needs a column: give --column "NAME:TYPE", or --columns FILE.')
@@ -95,7 +95,7 @@ def _formulas_in_order(columns: Iterable[Column]) -> list[Column]:
 
 
 def with_formulas(columns: Sequence[Column], cells: Iterable[GridCell]) -> list[GridCell]:
-    """A row's cells in the order of its columns, with each formula computed whose inputs are among them."""
+    """Return a row's cells in the order of its columns, adding each formula whose inputs are among them."""
     known = {name_key(cell.column): cell for cell in cells}
     for column in _formulas_in_order(columns):
         if all(name_key(name) in known for name in inputs_of(column.formula)):
@@ -133,7 +133,7 @@ def _computed(column: Column, cells: Mapping[str, GridCell]) -> GridCell:
 
 
 def with_corrections(grid: Grid, signoffs: Iterable[SignOff]) -> Grid:
-    """The grid with each person's corrected value beside the cell's own, and its formulas' values after them.
+    """Return the grid with each corrected value beside the cell's own, and the formulas that use it recomputed.
 
     Raises `InputError` for a correction that is not of its column's type.
     """

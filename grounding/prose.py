@@ -25,7 +25,7 @@ _NO_NOUN = re.compile(r"\s?(?:[^\w\s]|\Z)|\s(?:of|in|and|or|for|to|on|at|by|with
 
 
 def check_statement(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> Check:
-    """Check a statement against the claims that it cites. `label` is a cell's row and column."""
+    """Check a statement against the `claims` that it cites. For a table's cell, `label` is its row and column."""
     if unknown := [id_ for id_ in statement.claims if id_ not in claims]:
         return checked(reason=f"{unknown[0][:40]} is not a claim that you were shown.")
     if not statement.claims:
@@ -51,12 +51,12 @@ def statement_problem(statement: Statement, claims: Mapping[str, Claim], *, quer
 
 
 def marks_absence(text: str) -> bool:
-    """Whether a table's cell only shows that it has no value, and so needs no claim."""
+    """Return whether a table's cell only shows that it has no value, and so needs no claim."""
     return text.strip().lower() in ("", "-", "–", "—", "n/a", "n.a.")
 
 
 def redactor(allowed: Iterable[str], file_counts: Collection[int] = ()) -> Callable[[str], str]:
-    """A function that blanks the figures, quotations, links and source names of a text that `allowed` doesn't hold.
+    """Return a function that blanks any figure, quotation, link or source name that the `allowed` texts lack.
 
     `file_counts` are the numbers of files that code has counted itself, which may stand before "files" or the like.
     """
@@ -68,7 +68,7 @@ def redactor(allowed: Iterable[str], file_counts: Collection[int] = ()) -> Calla
 
     def redact(text: str) -> str:
         spans = [(r.start, r.end) for r in (*uncited_references(text, held), *uncited_quotations(text, held))]
-        spans += [(n.start, n.end) for n in numbers(text) if not (counted(n, text) or _may_stand(n, text, known))]
+        spans += [(n.start, n.end) for n in numbers(text) if not (counted(n, text) or _may_be_kept(n, text, known))]
         kept: list[str] = []
         done = 0
         for start, end in sorted(spans):
@@ -80,17 +80,17 @@ def redactor(allowed: Iterable[str], file_counts: Collection[int] = ()) -> Calla
     return redact
 
 
-def _may_stand(number: Figure, text: str, known: list[Support]) -> bool:
+def _may_be_kept(number: Figure, text: str, known: list[Support]) -> bool:
     if number.role == "label":
         # A name that has come up, but not `Why 987 crates?`.
         mentioned = any(re.search(rf"(?<!\d){re.escape(number.text)}(?!\d)", source.page) for source in known)
-        return mentioned or text.startswith("-", number.end) or _is_no_finding(number, text)
+        return mentioned or text.startswith("-", number.end) or _only_frames(number, text)
     # A short span of time, a 90-day trial and "two reasons" say what was looked at.
     framing = number.is_count and (number.values[0] <= 12 or text.startswith("-", number.end))
-    return number.role != "figure" or framing or _is_no_finding(number, text) or is_given(number, known)
+    return number.role != "figure" or framing or _only_frames(number, text) or is_given(number, known)
 
 
-def _is_no_finding(figure: Figure, text: str) -> bool:
+def _only_frames(figure: Figure, text: str) -> bool:
     """`The last 5 years` and `sales of store 3` say what was looked at, not what was found."""
     if not figure.bare or not figure.text.isdigit() or figure.values[0] > 30:
         return False

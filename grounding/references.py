@@ -21,7 +21,7 @@ _RESEARCH = r"(?:research|data|analysts|figures|estimates|(?:an?\s)?(?:\w+\s)?(?
 _POINTERS = {
     "link": rf"(?i)(?<![a-z])(?:[a-z][a-z+]{{1,10}}://|www\.|mailto:|javascript:(?=\S)|doi:\s?(?=10)){_REST}"
     rf"|{_START}[\w.+-]{{1,64}}@[\w-]{{1,63}}\.[a-z.]*[a-z]"
-    # Amazon.com is a company, so a capital spares a domain that has no path.
+    # Amazon.com is a company, so a domain with a capital and no path is no link.
     rf"|{_START}(?:(?:[a-z0-9-]{{1,63}}\.){{1,6}}[a-z]{{2,12}}/(?<![A-Z]\.[A-Z]{{2}}/)(?=[a-z0-9]){_REST}"
     rf"|(?-i:[a-z][a-z0-9-]{{0,62}}\.(?:[a-z0-9-]{{1,63}}\.){{0,5}}(?:{_DOMAINS}))\b)",
     "file name": rf"(?i){_START}[a-zà-ÿ0-9_./-]{{1,200}}\.(?:{_ENDINGS})(?![a-z0-9])",

@@ -15,12 +15,12 @@ _SIGNS = str.maketrans("", "", "()+-–−")
 
 
 def column_name(number: int, figure: AuditedFigure) -> str:
-    """`number` counts the document's figures, from 1."""
+    """Return the name of the column that asks about a figure. `number` counts the document's figures from 1."""
     return f"Figure {number}: {figure.text}"
 
 
 def column_for(number: int, figure: AuditedFigure, written: MemoFigure) -> Column:
-    """The figure as a question: what do the sources give for the thing that it is said of?"""
+    """Return the column that asks a worker what the sources give for the thing that the figure measures."""
     kind: ColumnType = "percent" if written.figure.rate else "money" if written.figure.currency else "number"
     if written.position:
         marked = f"{written.context}: «{written.meant}»"
@@ -35,7 +35,7 @@ def column_for(number: int, figure: AuditedFigure, written: MemoFigure) -> Colum
 
 
 def answered(figure: AuditedFigure, cell: GridCell, known: Mapping[str, Evidence | Claim]) -> AuditedFigure:
-    """The figure once a worker has had it. Only an answer that has passed both checks changes its status."""
+    """Return the figure with a worker's answer applied. Only an answer that passed both checks changes its status."""
     if cell.status != "answered" or not cell.reviewed:
         notes = {
             "answered": f"A model gave {cell.text} for it, which the verifier could not review.",

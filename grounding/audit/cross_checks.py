@@ -1,4 +1,4 @@
-"""What the other figures of its sentence or table show of a figure."""
+"""Comparing a document's figures with each other: what its neighbours show of one, and where two contradict."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -12,17 +12,17 @@ from .value_match import digits_of, holds, is_same
 
 
 def reconciled(ties: Mapping[MemoFigure, Tie]) -> dict[MemoFigure, Tie]:
-    """The verdicts, with those that are absent or differ set against their neighbours that have a source."""
+    """Return the verdicts, after each that is absent or differs is compared with its neighbours that have a source."""
     mended = dict(ties)
     for group in groups_of(ties):
         tied = [(w, place) for w in group if (place := ties[w].place) and ties[w].status in ("confirmed", "found")]
         for written in (w for w in group if ties[w].status in ("absent", "differs")):
-            mended[written] = _along_row(written, tied) or _unless_taken(ties[written], tied)
+            mended[written] = _in_neighbours_row(written, tied) or _unless_a_neighbours(ties[written], tied)
     return mended
 
 
-def _along_row(written: MemoFigure, tied: Sequence[tuple[MemoFigure, Place]]) -> Tie | None:
-    """What a figure is compared with is likeliest to stand in that figure's own row."""
+def _in_neighbours_row(written: MemoFigure, tied: Sequence[tuple[MemoFigure, Place]]) -> Tie | None:
+    """A comparative, as in "up from 5", is likeliest to stand in the row of the figure that it goes with."""
     own = written.said.own.needed
     if written.position or (own and not written.is_base):
         return None
@@ -31,7 +31,7 @@ def _along_row(written: MemoFigure, tied: Sequence[tuple[MemoFigure, Place]]) ->
     return next((Tie("found", place) for place in held), None)
 
 
-def _unless_taken(verdict: Tie, tied: Sequence[tuple[MemoFigure, Place]]) -> Tie:
+def _unless_a_neighbours(verdict: Tie, tied: Sequence[tuple[MemoFigure, Place]]) -> Tie:
     """A figure doesn't differ from a value that a neighbour gives rightly: it is of something else."""
     if not (right := verdict.place) or not any(holds(written.figure, right) for written, _ in tied):
         return verdict
@@ -39,7 +39,7 @@ def _unless_taken(verdict: Tie, tied: Sequence[tuple[MemoFigure, Place]]) -> Tie
 
 
 def contradictions(figures: Sequence[MemoFigure], ties: Sequence[Tie]) -> list[tuple[int, int]]:
-    """The numbers of each two figures that are said of the same thing, and that rounding can't reconcile."""
+    """Return the positions of each two figures that measure the same thing, and differ by more than rounding."""
     alike: defaultdict[Hashable, list[int]] = defaultdict(list)
     for n, (written, tie) in enumerate(zip(figures, ties, strict=True)):
         for key in _keys(written, tie) if written.is_measure and not written.setting.is_forecast else ():
@@ -52,7 +52,7 @@ def contradictions(figures: Sequence[MemoFigure], ties: Sequence[Tie]) -> list[t
             one, other = ties[first].place, ties[n].place
             are_two = are_sourced or (one and other and not is_same(one, other))
             # In one sentence or table, a writer sees both, and means two things.
-            if not are_two and figures[first].group != figures[n].group and _clash(figures[first], figures[n]):
+            if not are_two and figures[first].group != figures[n].group and _disagree(figures[first], figures[n]):
                 pairs.setdefault(n, first)
     return sorted((first, n) for n, first in pairs.items())
 
@@ -66,10 +66,10 @@ def _keys(written: MemoFigure, tie: Tie) -> Iterator[Hashable]:
         period = written.period
         when = period and (period.any_year, period.quarter if period.months not in (None, 12) else None)
         kind = (written.figure.rate, bool(written.figure.currency), written.is_base and not period)
-        yield written.company, said.own.needed - _company(written), _parts(written), when, kind
+        yield written.company, said.own.needed - _company_terms(written), _parts(written), when, kind
 
 
-def _company(written: MemoFigure) -> frozenset[str]:
+def _company_terms(written: MemoFigure) -> frozenset[str]:
     return glossary().read(" , ".join(written.setting.companies)).terms - glossary().measures
 
 
@@ -78,10 +78,10 @@ def _parts(written: MemoFigure) -> frozenset[str]:
     proper = [name for name in written.said.names if " " in name or not written.sentence.lstrip().startswith(name)]
     proper += PART.findall(written.sentence, 0, written.figure.start)
     names = glossary().read(" , ".join(proper)).needed | (written.said.background if written.label else set[str]())
-    return names - written.said.own.terms - glossary().measures - glossary().grouping - _company(written)
+    return names - written.said.own.terms - glossary().measures - glossary().grouping - _company_terms(written)
 
 
-def _clash(one: MemoFigure, other: MemoFigure) -> bool:
+def _disagree(one: MemoFigure, other: MemoFigure) -> bool:
     if one.figure.is_bound or other.figure.is_bound:
         return False
     unitless = any(written.label and written.figure.scale is None for written in (one, other))

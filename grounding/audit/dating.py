@@ -35,7 +35,7 @@ _AGO = re.compile(r"(?i)\b(two|three|four|five|\d) years (?:earlier|ago|before)"
 
 
 def reporting_periods(text: str, above: Sequence[Period] = ()) -> tuple[Period, ...]:
-    """The periods that a heading or caption says its figures are for, latest first. A memo's own date is none.
+    """Return the periods that a heading or caption gives its figures, latest first. A memo's own date is not one.
 
     A quarter or "the full year" that it names alone is in the year of the periods `above` it.
     """
@@ -51,7 +51,7 @@ def reporting_periods(text: str, above: Sequence[Period] = ()) -> tuple[Period, 
 
 
 def opening_periods(sentence: str) -> tuple[Period, ...]:
-    """The period that a sentence turns to, as "In 2021, sales were $5" does. Its paragraph may go on about that."""
+    """Return the period that a sentence opens with, as "In 2021, sales were $5" does. Its paragraph may keep to it."""
     figure = re.search(r"[$€£]|\d[\d.,]*\s?(?:%|[mb]illion)", sentence)
     return reporting_periods(sentence[: min(figure.start(), 60)]) if figure else ()
 
@@ -59,7 +59,7 @@ def opening_periods(sentence: str) -> tuple[Period, ...]:
 def is_base(
     text: str, figure: Figure, words: str, said: Description, setting: Scope, earlier: Sequence[MemoFigure]
 ) -> bool:
-    """Whether the figure is an earlier period's: one that another is compared with, or "the year before's"."""
+    """Return whether the figure is for an earlier period: one that another is compared with, or "the year before's"."""
     if CHANGE not in said.own.needed and _looks_back(words, text):
         return True
     if not _COMPARED.search(text, max(0, figure.start - 60), figure.start):
@@ -72,7 +72,7 @@ def is_base(
 
 
 def dated(written: MemoFigure, earlier: Sequence[MemoFigure] = ()) -> MemoFigure:
-    """The figure with the periods that it may be for, likeliest first. `earlier` precede it in its sentence."""
+    """Return the figure with the periods that it may be for, likeliest first. `earlier` precede it in its sentence."""
     periods = tuple(dict.fromkeys(_periods(written, earlier)))
     said = written.said._replace(periods=periods[:1], is_implied=False)
     return replace(written, said=said, setting=replace(written.setting, periods=periods))
@@ -111,7 +111,6 @@ def _looks_back(words: str, sentence: str) -> bool:
 
 
 def _base_periods(words: str, current: Sequence[Period]) -> Sequence[Period]:
-    """The periods that a figure is compared with, if it is for the `current` ones."""
     ago = _AGO.search(words)
     earlier = current
     for _ in range((NUMBER_WORDS.get(ago[1].lower()) or int(ago[1])) if ago else 1):
@@ -152,7 +151,7 @@ def _period_after_base(text: str, named: Sequence[Period]) -> tuple[Period, ...]
 
 
 def _with_year(period: Period, usual: Sequence[Period]) -> Period:
-    """ "The fourth quarter", in a section on 2022, is that of 2022."""
+    """In a section on 2022, "the fourth quarter" is that of 2022."""
     if period.any_year or not usual:
         return period
     if period.months in (usual[0].months or 12, None) and period.quarter in (None, usual[0].quarter or 4):

@@ -41,10 +41,12 @@ class Operand(NamedTuple):
     is_given: bool = True
     """False where the words only name it, as "up 7%" names the year before's. Then it is looked up."""
     beside: MemoFigure | None = None
-    """The figure in whose row of the source it stands."""
+    """The figure whose row in the source should hold this operand too."""
 
 
 class Formula(NamedTuple):
+    """Arithmetic with `{0}`, `{1}` and so on in place of its operands."""
+
     template: str
     operands: tuple[Operand, ...]
     is_sure: bool = True
@@ -113,7 +115,6 @@ def _earlier(written: MemoFigure) -> Iterator[Operand]:
 
 
 def _period_order(written: MemoFigure) -> tuple[int, int, bool]:
-    """Sorts figures by their periods, earliest first."""
     return written.year, (written.period.quarter or 4) if written.period else 0, not written.is_base
 
 
@@ -136,9 +137,8 @@ def _formulas_in_sentence(written: MemoFigure, figures: Sequence[MemoFigure]) ->
         current = [w for w in amounts if w.period == written.period]
         cash = next((Operand(w) for w in current if stem("operating") in w.said.own.terms), None)
         spent = next((Operand(w) for w in current if w.said.own.needed >= _CAPEX), None)
-        yield Formula(
-            _DIFFERENCE, (cash or _operand_for(written, _OPERATING_CASH), spent or _operand_for(written, _CAPEX))
-        )
+        operands = cash or _operand_for(written, _OPERATING_CASH), spent or _operand_for(written, _CAPEX)
+        yield Formula(_DIFFERENCE, operands)
     elif not rate and _SUMMED.search(written.words):
         parts = [w for w in levels if w.is_like(written) and not w.is_base and w.start < written.start]
         yield from [_sum_of(parts)] if len(parts) > 1 else ()
@@ -223,9 +223,9 @@ def _formulas_of_cell(
     if _NOT_PLAIN.search(f"{cell.label} , {cell.column}"):
         return
     if _CHANGE_HEAD.search(cell.column):
-        yield from _change_across_row(cell, row)
+        yield from _change_column(cell, row)
     elif is_percent and _CHANGE_HEAD.search(cell.label):
-        yield from _growth_of_row_above(cell, column, table)
+        yield from _growth_row(cell, column, table)
     elif is_percent and _OF_SALES.search(f"{cell.label} , {cell.column}"):
         yield from _margin_in_table(cell, column if _OF_SALES.search(cell.label) else row)
     elif _TOTAL.match(cell.label):
@@ -238,7 +238,7 @@ def _formulas_of_cell(
         yield from [_sum_of(parts)] if len(parts) > 1 else ()
 
 
-def _change_across_row(cell: MemoFigure, row: Sequence[MemoFigure]) -> Iterator[Formula]:
+def _change_column(cell: MemoFigure, row: Sequence[MemoFigure]) -> Iterator[Formula]:
     """A column of changes is between the two years that its head names, or else the latest two before it."""
     dated = [other for other in row if _DATED_HEAD.search(other.column) and not _CHANGE_HEAD.search(other.column)]
     dated = [other for other in dated if other.block < cell.block] or dated
@@ -250,9 +250,7 @@ def _change_across_row(cell: MemoFigure, row: Sequence[MemoFigure]) -> Iterator[
         yield _change_of(cell, Operand(pair[1]), Operand(pair[0]))
 
 
-def _growth_of_row_above(
-    cell: MemoFigure, column: Sequence[MemoFigure], table: Sequence[MemoFigure]
-) -> Iterator[Formula]:
+def _growth_row(cell: MemoFigure, column: Sequence[MemoFigure], table: Sequence[MemoFigure]) -> Iterator[Formula]:
     """A row of growth rates is that of the nearest row above it that has its words."""
     amounts = (other for other in column[::-1] if other.block < cell.block and not other.figure.rate)
     level = next((other for other in amounts if cell.said.own.needed - {CHANGE} <= other.said.own.terms), None)

@@ -1,7 +1,7 @@
 """The verdict on a document's figure, from the places in the sources that hold its digits or fit its words.
 
 A figure is confirmed only by the check. It differs only if a place fits its words clearly better than any that holds
-its value, and either a slip explains the difference or the words name that place in full.
+its value, and either a copying mistake explains the difference or the words name that place in full.
 """
 
 import re
@@ -29,7 +29,7 @@ _LOSS = re.compile(r"(?i)\blos[st]|negative|deficit|\bred\b|minus")
 
 @dataclass(frozen=True)
 class Tie:
-    """What code has shown of one figure."""
+    """The verdict on one figure of the document, with the place or the formula that it is tied to."""
 
     status: FigureStatus = "absent"
     place: Place | None = None
@@ -42,7 +42,7 @@ class Tie:
     """For a figure that was recomputed: arithmetic with `{0}`, `{1}` and so on for these."""
     amount: Decimal | None = None
     result: str = ""
-    """What the formula gives: its size in whole units, and as the figure is written."""
+    """What the formula gives, written like the figure. `amount` is its size in whole units."""
 
     @property
     def score(self) -> float:
@@ -50,7 +50,7 @@ class Tie:
 
 
 def judged(written: MemoFigure, places: Sequence[Place], *, may_confirm: bool, may_differ: bool) -> Tie:
-    """The verdict, given the places whose digits are like the figure's."""
+    """Return the verdict on a figure, given the places whose digits are like its own."""
     equal = [place for place in places if holds(written.figure, place)]
     likely = [place for place in equal if _is_likely(written, place) and not is_other_period(written, place)]
     likely.sort(key=lambda place: -_merit(written, place))
@@ -58,19 +58,19 @@ def judged(written: MemoFigure, places: Sequence[Place], *, may_confirm: bool, m
     copied = (place for place in equal if place.is_copied_by(written) and not is_other_period(written, place))
     if not confirmed and (original := next(copied, None)):
         return Tie("found", original)
-    suspects = [tie for tie in _suspects(written, places, equal) if may_differ and _is_open_to(written, tie)]
+    differences = [tie for tie in _differences(written, places, equal) if may_differ and _may_be_right(written, tie)]
     if any(map(_is_named_line, likely)):
-        suspects = [tie for tie in suspects if tie.place and tie.place.is_named_in_full]
-    worst = max(suspects, key=lambda tie: _merit(written, tie.place), default=None)
-    if worst and (not likely or _merit(written, worst.place) > _merit(written, likely[0]) + _margin(likely[0], worst)):
-        return Tie("found", confirmed) if confirmed else worst
+        differences = [tie for tie in differences if tie.place and tie.place.is_named_in_full]
+    rival = max(differences, key=lambda tie: _merit(written, tie.place), default=None)
+    if rival and (not likely or _merit(written, rival.place) > _merit(written, likely[0]) + _margin(likely[0], rival)):
+        return Tie("found", confirmed) if confirmed else rival
     if confirmed:
         return Tie("confirmed", confirmed)
     return _found(written, likely[0], may_differ=may_differ) if likely else Tie()
 
 
 def weighed_against(written: MemoFigure, fitting: Place, found: Tie, elsewhere: Sequence[Place]) -> Tie:
-    """The verdict, given the place that the words fit best, and what was `found` by the figure's digits.
+    """Return the verdict, given the place that the words fit best, and what was `found` by the figure's digits.
 
     The places `elsewhere` have digits like the figure's.
     """
@@ -81,20 +81,20 @@ def weighed_against(written: MemoFigure, fitting: Place, found: Tie, elsewhere: 
     is_the_whole = fitting.is_rate and fitting.number.values[0] == 100  # Any share "of sales" fits that row.
     if is_the_whole or is_consistent(written.figure, fitting):
         return found if found.status in ("confirmed", "found") else Tie()
-    differing = Tie("differs", fitting, miscopy_cause(written.figure, fitting) or _taken_from(written, elsewhere))
+    differing = Tie("differs", fitting, miscopy_cause(written.figure, fitting) or _where_it_stands(written, elsewhere))
     doubted = Tie("found", found.place) if found.status == "confirmed" and fitting.is_in_statement else found
     if found.place and found.status == "differs":
         if is_same(found.place, fitting) and fitting.is_in_statement:
             return Tie("differs", fitting, found.reason)
-        return differing if fitting.score > found.score + _CLEARLY and _is_near(written, differing) else found
+        return differing if fitting.score > found.score + _CLEARLY and _is_plausible(written, differing) else found
     if found.place and found.status == "found" and _has_every_word(written, found.place, fitting):
         return found
-    is_clearly_better = not found.place or fitting.score >= found.score + 2 * _margin(found.place, differing)
-    return differing if found.status != "confirmed" and is_clearly_better and _is_near(written, differing) else doubted
+    is_better = not found.place or fitting.score >= found.score + 2 * _margin(found.place, differing)
+    return differing if found.status != "confirmed" and is_better and _is_plausible(written, differing) else doubted
 
 
 def best_fitting(written: MemoFigure, places: Iterable[Place]) -> Place | None:
-    """The place that has all the telling words about a figure, for its period, if no other value fits as well."""
+    """Return the place that has all the figure's key words and its period, if no other value fits as well."""
     fitting = [p for p in places if is_kind(written.figure, p) and p.agrees(written.period) == "same" and p.score > 0.6]
     fitting = [place for place in fitting if place.cell or place.is_change == (CHANGE in written.said.own.needed)]
     if not (best := max(fitting, key=lambda place: _merit(written, place), default=None)):
@@ -135,19 +135,19 @@ def _margin(holding: Place, differing: Tie) -> float:
 
 
 def _is_named_line(place: Place) -> bool:
-    """Whether it is a statement's line whose whole label is among the words, which name nothing else that tells."""
+    """Whether it is a statement's line whose whole label is in the figure's words, which name nothing else."""
     near = place.match
     return place.is_in_statement and near.own >= 1 and near.is_plain and near.extra < 0.05
 
 
-def _is_near(written: MemoFigure, differing: Tie) -> bool:
+def _is_plausible(written: MemoFigure, differing: Tie) -> bool:
     """A value of quite another size is likelier of another thing than wrong, unless the cause is known."""
     assert differing.place
     most = 2_000 if miscopy_cause(written.figure, differing.place) else 30 if differing.reason else Decimal("2.5")
     return 1 / Decimal(most) < ratio(written.figure, differing.place) < most
 
 
-def _taken_from(written: MemoFigure, places: Iterable[Place]) -> str:
+def _where_it_stands(written: MemoFigure, places: Iterable[Place]) -> str:
     """Where the figure's value does stand, if that is among words like its own."""
     taken = (place for place in places if place.match.shared >= 0.7 and holds(written.figure, place))
     if not (place := max(taken, key=lambda place: place.score, default=None)):
@@ -170,14 +170,14 @@ def _is_likely(written: MemoFigure, place: Place) -> bool:
     return near.shared > 0 and near.is_named and near.score >= needed
 
 
-def _is_open_to(written: MemoFigure, suspect: Tie) -> bool:
-    """Whether the suspect's place can be the right one. Someone else's forecast can only have been miscopied."""
-    assert suspect.place
+def _may_be_right(written: MemoFigure, difference: Tie) -> bool:
+    """Whether the place can hold the right value. Someone else's forecast can only have been miscopied."""
+    assert difference.place
     if written.setting.is_forecast:
-        is_likely = not written.setting.is_own_view and suspect.score >= 1
-        return is_likely and bool(miscopy_cause(written.figure, suspect.place))
-    is_its_value = holds(written.figure, suspect.place) or is_consistent(written.figure, suspect.place)
-    return not is_its_value and not is_other_period(written, suspect.place)
+        is_likely = not written.setting.is_own_view and difference.score >= 1
+        return is_likely and bool(miscopy_cause(written.figure, difference.place))
+    is_its_value = holds(written.figure, difference.place) or is_consistent(written.figure, difference.place)
+    return not is_its_value and not is_other_period(written, difference.place)
 
 
 def _merit(written: MemoFigure, place: Place | None) -> float:
@@ -186,7 +186,7 @@ def _merit(written: MemoFigure, place: Place | None) -> float:
 
 
 def is_other_period(written: MemoFigure, place: Place) -> bool:
-    """Whether the place is for none of the periods that the figure may be for."""
+    """Return whether the place is for none of the periods that the figure may be for."""
     periods, calendar = written.setting.periods, place.page.calendar
     outcomes = {place.agrees(period) for period in periods}
     if "same" in outcomes or not outcomes:
@@ -204,7 +204,7 @@ def is_other_period(written: MemoFigure, place: Place) -> bool:
 
 
 def in_period(written: MemoFigure, place: Place) -> Iterator[Place]:
-    """The values beside the place that give its measure for the figure's own period."""
+    """Yield the values beside the place that give its measure for the figure's own period."""
     for other in place.beside() if written.period and place.agrees(written.period) != "same" else ():
         if not is_kind(written.figure, other) or other.agrees(written.period) != "same":
             continue
@@ -227,8 +227,8 @@ def _confirms(written: MemoFigure, place: Place) -> bool:
     return check_figure(written.figure, place.reader.fitter.said, cited).status == "confirmed"
 
 
-def _suspects(written: MemoFigure, places: Iterable[Place], equal: Sequence[Place]) -> Iterator[Tie]:
-    """Each place that would be the right one, had the writer made one of the usual slips."""
+def _differences(written: MemoFigure, places: Iterable[Place], equal: Sequence[Place]) -> Iterator[Tie]:
+    """A `differs` verdict for each place that would be the right one, had the writer made a common mistake."""
 
     def is_likely(place: Place) -> bool:
         shared = place.match.shared if digits_of(written.figure) > 2 else place.match.own
@@ -251,12 +251,12 @@ def _suspects(written: MemoFigure, places: Iterable[Place], equal: Sequence[Plac
             # The words of another clause may tip the balance only where they name a part of the business.
             least = max(p.match.by_own_words for p in equal if p.cell and not is_other_period(written, p)) + 0.2
             for other, cause in (*rows, *columns):
-                if _is_better(written, other, place) and (place.reader.parts or other.match.by_own_words > least):
+                if _is_meant(written, other, place) and (place.reader.parts or other.match.by_own_words > least):
                     yield Tie("differs", other, cause, place)
 
 
-def _is_better(written: MemoFigure, other: Place, place: Place) -> bool:
-    """Whether another cell of its table is clearly the one that the words mean."""
+def _is_meant(written: MemoFigure, other: Place, place: Place) -> bool:
+    """Whether the words clearly mean the `other` cell of its table."""
     theirs, ours, digits = other.match, place.match, digits_of(written.figure)
     is_enough = theirs.score >= _ANOTHER_ROW[digits] and theirs.shared >= 0.5 and theirs.lacking < 0.5
     is_clear = theirs.score > ours.score + _CLEARLY and theirs.shared > ours.shared - 0.1

@@ -42,7 +42,7 @@ _NUMBERING = re.compile(r"(?i)#|no\.?|item|ref\.?|notes?|pages?|rank|step|clause
 
 
 def figures_in(blocks: Sequence[DocumentBlock], companies: Companies, period: Period | None = None) -> list[MemoFigure]:
-    """Each figure of the blocks, in reading order. `companies` gives those of the sources that a name stands for.
+    """Return each figure of the blocks, in reading order. `companies` maps a name to the sources' companies.
 
     `period` is the one to take the document to be about, if its title names none.
     """
@@ -109,7 +109,7 @@ def _figures(sentence: str, marks: str = "") -> tuple[str, list[Figure]]:
 
 
 def _in_sentence(sentence: str, block: int, offset: int, tracker: ScopeTracker, lead: str = "") -> Iterator[MemoFigure]:
-    """`lead` is the label of the row in which the sentence stands."""
+    """In a table, `lead` is the label of the row in which the sentence stands."""
     text, found = _figures(sentence, tracker.marks)
     setting = tracker.read(text)
     measured = [figure for figure in found if figure.role == "figure"]
@@ -150,7 +150,7 @@ def _caption(blocks: Sequence[DocumentBlock], first: int, last: int) -> str:
 
 def _in_table(cells: Sequence[tuple[int, DocumentBlock]], tracker: ScopeTracker, caption: str) -> Iterator[MemoFigure]:
     rows = [list(row) for _, row in groupby(cells, key=lambda entry: entry[1].position and entry[1].position[1])]
-    values = {number: _value(block.text, tracker.marks) for number, block in cells}
+    values = {number: _only_figure(block.text, tracker.marks) for number, block in cells}
     first = next((n for n, row in enumerate(rows) if any(values[number] for number, _ in row[1:])), 1)
     depth = min(first, 1 + sum(any(block.text for _, block in row[1:]) for row in rows[1:first]))
     heads = _heads([[block.text for _, block in row] for row in rows[:depth]], len(rows[0]))
@@ -185,8 +185,7 @@ def _heads(header: Sequence[Sequence[str]], width: int) -> list[str]:
     return heads
 
 
-def _value(text: str, marks: str) -> Figure | None:
-    """The figure, if the cell holds one and no words."""
+def _only_figure(text: str, marks: str) -> Figure | None:
     read, found = _figures(text, marks) if re.search(r"\d", text) and len(text) < 40 else ("", [])
     if len(found) != 1 or re.search(r"[^\W\d]{2}", read[: found[0].start] + read[found[0].end :]):
         return None
@@ -201,7 +200,7 @@ def _cell(
     words = _NO_MEASURE.sub(" ", f"{label} , {head}")
     setting, said = tracker.of_cell(f"{words} , {titles[0]}", *titles[1:]), described(words)
     said = said._replace(
-        own=said.own._replace(needed=said.own.needed | _titled(said.own.needed, titles)),
+        own=said.own._replace(needed=said.own.needed | _measure_from_titles(said.own.needed, titles)),
         background=glossary().read(" , ".join(titles[:2])).terms,
         negative=said.negative or figure.sign < 0,
     )
@@ -225,7 +224,7 @@ def _cell(
     return dated(written)
 
 
-def _titled(own: frozenset[str], titles: Sequence[str]) -> frozenset[str]:
+def _measure_from_titles(own: frozenset[str], titles: Sequence[str]) -> frozenset[str]:
     """Where a cell's own words name no measure, the one that its sub-heading, corner or caption names."""
     measures = glossary().measures
     for terms in () if own & measures else (glossary().read(text[-120:], label=True).needed for text in titles):

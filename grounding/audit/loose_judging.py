@@ -13,13 +13,13 @@ from .source_places import Place
 from .value_match import digits_of, holds, is_consistent, is_kind, miscopy_cause
 
 _TO_FIND = {1: 1.4, 2: 0.5, 3: 0.3, 4: 0.1, 5: 0.1}
-"""What a place must share with the sentence, by the figure's significant digits. A telling word counts about 1."""
+"""What a place must share with the sentence, by the figure's significant digits. A key word counts about 1."""
 _TO_DIFFER = {1: 2.0, 2: 1.0, 3: 0.7, 4: 0.5, 5: 0.3}
 """The same, for a place to show that the figure was miscopied from it."""
 
 
 def with_whole_sentence(written: MemoFigure, terms: Glossary) -> MemoFigure:
-    """The figure, described by all the words of its sentence, or of its row and column."""
+    """Return the figure, described by all the words of its sentence, or of its row and column."""
     own, words = written.said.own, terms.read(written.context.replace("(", ", "))
     needed = own.needed | {term for term in words.needed - {CHANGE} if not term[0].isdigit()}
     wording = Wording(needed, (own.optional | words.optional) - needed, own.stems)
@@ -27,7 +27,7 @@ def with_whole_sentence(written: MemoFigure, terms: Glossary) -> MemoFigure:
 
 
 def loosely_judged(written: MemoFigure, places: Sequence[Place], *, may_differ: bool) -> Tie:
-    """The verdict, given the places whose digits are like those of a `with_whole_sentence` figure."""
+    """Return the verdict on a figure `with_whole_sentence`, given the places whose digits are like its own."""
     digits = digits_of(written.figure)
     equal = [place for place in places if holds(written.figure, place) and not is_other_period(written, place)]
     if likely := [place for place in equal if place.in_common >= _TO_FIND[digits]]:
@@ -41,7 +41,7 @@ def loosely_judged(written: MemoFigure, places: Sequence[Place], *, may_differ: 
 
 
 def _miscopied(written: MemoFigure, places: Sequence[Place]) -> Iterator[Tie]:
-    """Each place that a slip turns into the figure. Short numbers are swapped, or in the next column, by chance."""
+    """The places that it may have been miscopied from. Short numbers are often swapped or adjacent by chance."""
     figure = written.figure
     is_long = digits_of(figure) > (3 if figure.rate else 2)
     for place in (place for place in places if is_kind(figure, place)):

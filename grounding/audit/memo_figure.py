@@ -1,4 +1,4 @@
-"""A figure as a document gives it, with all that the document says of it."""
+"""A figure of the audited memo, deck or report, with all that the document says about it."""
 
 import re
 from collections import defaultdict
@@ -23,7 +23,7 @@ _DERIVED = re.compile(
 
 @dataclass(frozen=True)
 class Scope:
-    """What the text above a sentence or table says of it."""
+    """The company and period that the surrounding text gives to a sentence or table."""
 
     companies: tuple[str, ...] = ()
     """Those among the sources that it may be about, likeliest first."""
@@ -39,31 +39,32 @@ class Scope:
     """Those above it, nearest first."""
     is_forecast: bool = False
     is_own_view: bool = False
-    """Whether it is an estimate or target, and whether that is the writer's own and not one that they quote."""
+    """Whether a forecast is the writer's own, and not one that they quote."""
 
 
 @dataclass(frozen=True, eq=False)
 class MemoFigure:
     figure: Figure
-    """Read with its table's unit. Its place is in `sentence`."""
+    """The number, with its table's unit. Its positions are in `sentence`."""
     text: str
     block: int
     start: int
+    """Where `text` starts in the block with that number."""
     sentence: str
-    """Or its cell's text."""
+    """Its sentence, or its cell's text."""
     context: str
     """What the reader is shown: the sentence, or the cell's row and column."""
     said: Description
-    """With the likeliest of its periods."""
+    """Its description, with the likeliest of its periods."""
     setting: Scope
     words: str = ""
-    """Those that are about it."""
+    """The words of the sentence that are about it."""
     is_base: bool = False
     """Whether it is what another figure is compared with, as in "up from 5"."""
     position: tuple[int, int, int] | None = None
     label: str = ""
     column: str = ""
-    """These three are a table's cell's."""
+    """Only a table's cell has a position, a label and a column."""
 
     @property
     def period(self) -> Period | None:

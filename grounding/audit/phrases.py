@@ -51,11 +51,11 @@ _OF_THE_LAST = frozenset({CHANGE, "per_share", stem("basic"), stem("diluted")})
 
 
 def describe_figures(text: str, figures: Sequence[Figure]) -> dict[int, tuple[Description, str]]:
-    """By where each figure starts: its description, and the words that are about it."""
+    """Return each figure's description and the words that are about it, keyed by where the figure starts."""
     whole, bare = descriptions(text, figures), blanked(text, ((figure.start, figure.end) for figure in figures))
     found: dict[int, tuple[Description, str]] = {}
     last: Description | None = None
-    for figure, (start, end) in zip(figures, _reaches(text, figures), strict=True):
+    for figure, (start, end) in zip(figures, _word_spans(text, figures), strict=True):
         before, after = re.sub(rf"(?i)\b{either(HEDGES)}\s\Z", "", bare[start : figure.start]), bare[figure.end : end]
         move = _MOVED_BY.search(before) or _MOVED.match(text, figure.end)
         move = None if move and move[0].lower().startswith("gain of") and not figure.rate else move
@@ -87,7 +87,7 @@ def describe_figures(text: str, figures: Sequence[Figure]) -> dict[int, tuple[De
     return found
 
 
-def _reaches(text: str, figures: Sequence[Figure]) -> Iterator[tuple[int, int]]:
+def _word_spans(text: str, figures: Sequence[Figure]) -> Iterator[tuple[int, int]]:
     """Where the words about each figure begin and end."""
     low = 0
     for figure, following in zip(figures, [*figures[1:], None], strict=False):

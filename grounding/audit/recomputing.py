@@ -28,7 +28,7 @@ class _Computed(NamedTuple):
 
 
 def recomputed(written: MemoFigure, formula: Formula, ties: Sequence[Tie], stated: Tie) -> Tie:
-    """`ties` are the verdicts on the formula's operands, and `stated` is what the sources say of the figure itself."""
+    """Return a derived figure's verdict, from those on its operands (`ties`) and on the figure itself (`stated`)."""
     places = [(tie.place.page, tie.place.number.start) for tie in ties if tie.place]
     looked_up = (tie for operand, tie in zip(formula.operands, ties, strict=True) if not operand.is_given)
     if not all(tie.place for tie in looked_up) or len({*places}) < len(places):

@@ -1,4 +1,4 @@
-"""Following a document as a reader does, to know which company and period each sentence is about."""
+"""Reading a document in order, to know which company and period each sentence is about."""
 
 import re
 from collections import Counter
@@ -56,18 +56,18 @@ class _Heading(NamedTuple):
 
 
 def names_in(text: str) -> list[tuple[int, str]]:
-    """Each run of capitalised words that is no date, with where it starts."""
+    """Return each run of capitalised words that is no date, with where it starts."""
     return [(run.start(), run[0].strip(" .")) for run in _NAME.finditer(without_periods(text))]
 
 
 def is_forecast(words: str, before: str = "") -> bool:
-    """Whether the words about a figure, or those `before` it in its sentence, make it an estimate or a target."""
+    """Return whether a figure's words, or those `before` it in its sentence, make it an estimate or a target."""
     words, before = (re.sub(r"(?i)\bthan (?:\w+ ){0,2}(?:expected|forecast)", "", text) for text in (words, before))
     return bool(_NOT_YET.search(words) or _OWN_VIEW.search(words) or _OWN_VIEW.search(before))
 
 
 class ScopeTracker:
-    """It is handed each block in turn, and then the block's sentences."""
+    """Keeps track of the current company and period. Call `enter` with each block, then `read` with its sentences."""
 
     def __init__(self, blocks: Sequence[DocumentBlock], companies: Companies, period: Period | None = None) -> None:
         """`period` is the one to take the document to be about, if its title names none."""
@@ -104,7 +104,7 @@ class ScopeTracker:
         self._paragraph = Scope()
 
     def read(self, sentence: str) -> Scope:
-        """The setting of the next sentence, before its own names are taken into account."""
+        """Return the scope of the next sentence, before its own names are taken into account."""
         before, headed = self._paragraph, self._in_headings()
         if len(headed) == 1:
             companies, is_sure = _distinct((*before.companies, *headed)), before.companies in ((), headed)
@@ -124,7 +124,7 @@ class ScopeTracker:
         return replace(setting, is_forecast=is_ahead, is_own_view=True)
 
     def of_figure(self, sentence: str, figure: Figure, words: str, setting: Scope) -> Scope:
-        """The setting of one of the sentence's figures, which `words` are about."""
+        """Return the scope of one of the sentence's figures, which `words` are about."""
         names = self._names(sentence)
         link = _OWNER_AFTER.match(sentence, figure.end)
         owners = [name for at, name in names if link and at == link.end()]
@@ -141,7 +141,7 @@ class ScopeTracker:
         return self._with_periods(replace(setting, is_forecast=setting.is_forecast or ahead, is_own_view=is_own))
 
     def of_cell(self, axes: str, corner: str, caption: str) -> Scope:
-        """The setting of a table's cell, whose row and column are `axes`."""
+        """Return the scope of a table's cell, whose row and column are `axes`."""
         self._paragraph = Scope()
         setting = self.read("")
         names = (_distinct(name for _, name in self._names(text)) for text in (axes, corner, caption))

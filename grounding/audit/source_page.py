@@ -21,7 +21,7 @@ class SourcePage:
         self.evidence, self.support = evidence, Support.of(evidence)
         self.calendar = calendar_in(evidence.heading)
         self.shift = len(evidence.heading) + 1
-        """From a place in the evidence's text to the same place among the support's numbers."""
+        """Added to a position in the evidence's text, it gives that position in the support's page."""
         self.numbers, self.description = cache(self._numbers), cache(self.support.description)
 
     def _numbers(self, start: int, end: int) -> list[Figure]:
@@ -29,7 +29,7 @@ class SourcePage:
         return [number for number in found if number.role in ("figure", "label", "name")]
 
     def sentence(self, number: Figure) -> tuple[int, int]:
-        """Where in the text the sentence around `number` begins and ends."""
+        """Return where in the text the sentence around `number` begins and ends."""
         text, at = self.evidence.text, number.start - self.shift
         low, high = max(0, at - _REACH), min(len(text), at + _REACH)
         low, high = text.rfind("\n", 0, low) + 1 or low, text.find("\n", high) % (len(text) + 1)

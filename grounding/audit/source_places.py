@@ -48,13 +48,13 @@ class Place:
 
     @cached_property
     def in_common(self) -> float:
-        """What it shares with the words sought, counting any word of its sentence if that is a short one."""
+        """How much it shares with the figure's words, counting every word of its sentence if that is short."""
         is_short = not self.cell and len(self.quote) < 300
         return max(self.match.shared, self.reader.quick_score(self.quote) if is_short else 0)
 
     @cached_property
     def periods(self) -> tuple[Period, ...]:
-        """Its own. Prose that names none speaks of the period that its filing reports on."""
+        """The periods that it may be for. Prose that names none is about the period that its filing reports on."""
         if self.cell:
             return (self.cell.period,)
         calendar, said = self.page.calendar, self.page.description(self.number)
@@ -73,7 +73,7 @@ class Place:
 
     @cached_property
     def _listed_with(self) -> Sequence[int]:
-        """In prose, the numbers that it is listed with."""
+        """Where the numbers of its list start, if it stands in a list in prose."""
         numbers = self.page.numbers(*self.page.sentence(self.number))
         return next((run for run in _lists(self.page.support.page, numbers) if self.number.start in run), ())
 
@@ -89,7 +89,7 @@ class Place:
         return own if own.end else merged([own, first.but(year=None, end=first.end and f"????{first.end[4:]}")])
 
     def is_copied_by(self, written: MemoFigure) -> bool:
-        """Whether the document has a long run of its sentence word for word, with the number in it."""
+        """Return whether the document repeats a long run of its sentence word for word, including the number."""
         figure, text = written.figure, written.sentence
         before, after = _WORD.findall(text[: figure.digits[0]])[-8:], _WORD.findall(text[figure.digits[0] :])[:9]
         words = "".join((*before, *after)).lower()
@@ -116,7 +116,7 @@ class Place:
 
     @property
     def is_loss(self) -> bool:
-        """Whether it is a cell that stands for less than nothing."""
+        """Whether it is a cell whose value is below zero."""
         return bool(self.cell and (is_below_zero(self.cell, self.page.support.cells) or is_loss(self.cell)))
 
     @property
@@ -131,6 +131,7 @@ class Place:
         return bool(self.periods and self.periods[0].any_year and is_stated)
 
     def agrees(self, period: Period | None) -> Agreement:
+        """Return whether it is for this period."""
         if not period or not self.periods:
             return "unsure"
         outcomes: set[Agreement] = {agreement(period, own, self.page.calendar) for own in self.periods}
@@ -176,7 +177,7 @@ class Place:
         return sign + (f"{cell.digits}%" if cell.unit == "%" else cell.unit.removeprefix("shares") + cell.digits + unit)
 
     def stated_like(self, written: MemoFigure) -> str:
-        """As `stated`, with the figure's currency and unit if its page gives none, and no minus where words say it."""
+        """Return `stated` in the figure's style: with its currency and unit, and with no minus where words say it."""
         figure, value = written.figure, self.stated.removeprefix("-")
         if self.scale is None and 0.1 < figure.values[0] / (self.amount or 1) < 10:
             value += scale_word(figure.scale)
@@ -196,7 +197,7 @@ class Place:
         return text[text.rfind("\n", 0, cell.span[0]) + 1 : f"{text}\n".index("\n", cell.span[1])].strip()
 
     def beside(self) -> Iterator["Place"]:
-        """The other values of its row, or of its sentence."""
+        """Yield the other values of its row, or of its sentence."""
         if cell := self.cell:
             row = (other for other in self.page.support.cells if other.position[:2] == cell.position[:2])
             found = (place for other in row if other is not cell for place in self.reader.at(*other.span))
@@ -205,14 +206,14 @@ class Place:
         return (place for place in found if place.number.start != self.number.start)
 
     def in_column(self) -> Iterator["Place"]:
-        """The other values of its table's column."""
+        """Yield the other values of its table's column."""
         if cell := self.cell:
             column = (other for other in self.page.support.cells if other.position[::2] == cell.position[::2])
             yield from (place for other in column if other is not cell for place in self.reader.at(*other.span))
 
 
 class FigureQuery(NamedTuple):
-    """What is sought in one file. A word of the document names a part of the business only if the file uses it so."""
+    """What to look for in one file. A word names a part of the business only if that file uses it as a name."""
 
     said: Description
     """With the part of the business among its own words, as the check needs it."""
@@ -221,13 +222,13 @@ class FigureQuery(NamedTuple):
     """The terms of a text that name parts of the business."""
     terms: Glossary
     parts: Terms
-    """Those that the figure is said of."""
+    """The parts of the business that the figure is about."""
     is_whole_company: bool
     """Whether nothing near the figure speaks of a part of the business."""
 
 
 class PageReader:
-    """A page, read for what is sought."""
+    """Finds the places on one page, and scores their words against one query."""
 
     def __init__(self, page: SourcePage, query: FigureQuery) -> None:
         self.page, self._sought, self._names, self._terms = page, query.sought, query.names, query.terms
@@ -236,7 +237,7 @@ class PageReader:
         self.fitter = Fitter(query.said, page.support.cells, page.evidence.heading, page.evidence.source, self._terms)
 
     def at(self, start: int, end: int) -> list[Place]:
-        """The places between two points of the page's text."""
+        """Return the places between two positions in the page's text."""
         for number in (found := self.page.numbers(start, end)):
             cell = self.page.support.cell_of(number)
             # A row's last amount may be followed by the next row's label, "Percent of sales".

@@ -1,4 +1,4 @@
-"""Whether a source's number is a document's figure, or becomes it by one of the usual slips."""
+"""Whether a source's number has the value of a document's figure, or would have but for a common copying mistake."""
 
 from decimal import Decimal
 
@@ -10,18 +10,18 @@ from .source_places import Place
 
 
 def readings(figure: Figure) -> tuple[Figure, ...]:
-    """The figure, and what it may be instead if its table's unit isn't meant for it."""
+    """Return the figure, and what it may be instead if its table's unit isn't meant for it."""
     return (figure, *(other for other in figure.others if other.digits == figure.digits))
 
 
 def digits_of(figure: Figure) -> int:
-    """How many significant digits it has, up to five."""
+    """Return how many significant digits the figure has, up to five."""
     value = figure.values[0]
     return min(5, len((value if value % 1 or "." in figure.text else value.normalize()).as_tuple().digits))
 
 
 def digit_swaps(figure: Figure) -> list[Figure]:
-    """The figure with each pair of neighbouring digits the other way round."""
+    """Return the figure with each pair of neighbouring digits swapped in turn."""
     _, digits, exponent = figure.values[0].as_tuple()
     swapped = ((*digits[:n], digits[n + 1], digits[n], *digits[n + 2 :]) for n in range(len(digits) - 1))
     values = (Decimal((0, other, int(exponent))) for other in swapped if other != digits and other[0])
@@ -29,7 +29,7 @@ def digit_swaps(figure: Figure) -> list[Figure]:
 
 
 def is_kind(figure: Figure, place: Place) -> bool:
-    """Whether both are rates, or else whether neither is money while the other plainly isn't."""
+    """Return whether both are rates, or else whether neither is money while the other plainly isn't."""
     if figure.rate or place.is_rate:
         return bool(figure.rate) and place.is_rate
     if place.cell:
@@ -39,19 +39,19 @@ def is_kind(figure: Figure, place: Place) -> bool:
 
 
 def holds(figure: Figure, place: Place) -> bool:
-    """Whether the place gives this value, at this scale, after rounding."""
+    """Return whether the place gives the figure's value, at its scale, after rounding."""
     is_money = bool(place.cell and place.cell.unit not in ("", "%", "shares"))
     return any(_is_value(reading, place) for reading in readings(figure)[: 1 if is_money else None])
 
 
 def is_same(one: Place, other: Place) -> bool:
-    """Whether two places give one value, though one may have fewer digits."""
+    """Return whether two places give one value, though one may have fewer digits."""
     a, b = (p.number._replace(scale=p.scale or None, rate="percent" if p.is_rate else None) for p in (one, other))
     return holds(a, other) or holds(b, one)
 
 
 def ratio(figure: Figure, place: Place) -> Decimal:
-    """How many times the place's value the figure is. Where one of them has no unit, it is taken to be the other's."""
+    """Return the figure divided by the place's value. If one of them has no unit, it is taken to have the other's."""
     ours, theirs = figure.values[0], place.number.values[0]
     if not ours or not theirs:
         return Decimal(ours == theirs)
@@ -61,20 +61,20 @@ def ratio(figure: Figure, place: Place) -> Decimal:
 
 
 def lacks_unit(figure: Figure, place: Place) -> bool:
-    """Whether it is money that copies the place's digits, and leaves out the thousands or millions that they count."""
+    """Return whether the figure is money that copies the place's digits but drops their thousands or millions."""
     is_copied = figure.values[0] == place.number.values[0] and digits_of(figure) > 2
     return bool(is_copied and place.scale and figure.currency and figure.scale is None)
 
 
 def is_finer(figure: Figure, place: Place) -> bool:
-    """Whether the place has the figure's value with fewer digits, and so neither gives it nor denies it."""
+    """Return whether the place has the figure's value with fewer digits, and so neither gives it nor denies it."""
     theirs = place.number.values[0]
     ours, step = ratio(figure, place) * theirs, step_of(theirs)
     return len(figure.values[0].as_tuple().digits) > len(theirs.as_tuple().digits) and abs(ours - theirs) <= step / 2
 
 
 def is_consistent(figure: Figure, place: Place) -> bool:
-    """Whether the figure may be true of the place without being its value: finer, a loose bound, or a round guess."""
+    """Return whether the figure may be true without being the place's value: finer, a loose bound, or a round guess."""
     times, digits = ratio(figure, place), digits_of(figure)
     bounds = {
         "over": Decimal("0.75") < times <= 1,
@@ -86,7 +86,7 @@ def is_consistent(figure: Figure, place: Place) -> bool:
 
 
 def miscopy_cause(figure: Figure, place: Place) -> str:
-    """What a writer may have done to the place's value to come to the figure. Empty if nothing usual would."""
+    """Return a sentence on the common mistake that turns the place's value into the figure, or "" if none does."""
     if any(holds(other, place) for other in digit_swaps(figure)):
         return "Two digits are swapped."
     if figure.currency and holds(figure._replace(currency=frozenset(), others=()), place):

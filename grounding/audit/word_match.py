@@ -20,12 +20,14 @@ _NEAR, _ABOVE, _FAR = 1.0, 0.85, 0.5
 
 
 class WordMatch(NamedTuple):
+    """How the words around a source's number compare with those about a document's figure."""
+
     score: float
-    """About 1 for each telling word that both have, less what only one has."""
+    """About 1 for each key word that both have, less the words that only one has."""
     shared: float
-    """What they have in common alone."""
+    """The part of the score that the common words give."""
     own: float
-    """The part of that which is in the figure's own words, and not only in those around them."""
+    """The part of `shared` that comes from the figure's own words, and not from those around them."""
     lacking: float
     """What the document's words have that the source's lack."""
     is_named: bool
@@ -40,21 +42,21 @@ class WordMatch(NamedTuple):
 
     @property
     def extra(self) -> float:
-        """What the source's words have that the document's lack, less what a statement's standing makes up for."""
+        """What the source's words have that the document's lack, less the bonus for a financial statement."""
         return self.shared - self.lacking - self.score
 
     @property
     def is_plain(self) -> bool:
-        """Whether neither has a telling word that the other lacks."""
+        """Whether neither has a key word that the other lacks."""
         return not self.is_other_part and self.lacking < 0.5
 
 
 class SoughtWords:
-    """The words about one figure, each weighted by how much it tells."""
+    """The words about one figure, each weighted by how significant it is."""
 
     def __init__(self, said: Description, names: Terms, topic: Terms, terms: Glossary) -> None:
         """`names` are the terms that name a part of the business, and `topic` those of the text above."""
-        self._telling = terms.measures - _VAGUE | names | {CHANGE}
+        self._key_terms = terms.measures - _VAGUE | names | {CHANGE}
         self._own = said.own.needed
         self._optional = said.own.optional
         self._context = dict.fromkeys(topic, 0.15) | dict.fromkeys(said.background, 0.3)
@@ -64,24 +66,24 @@ class SoughtWords:
         self._context = {term: worth for term, worth in self._context.items() if term not in {CHANGE, *self._own}}
         self._known = said.own.terms | {*said.own.stems} | self._context.keys()
         # Growth, or a segment's amount, is that of sales unless it is said to be another's.
-        if (telling := self._own & self._telling) and telling <= names | {CHANGE}:
+        if (key := self._own & self._key_terms) and key <= names | {CHANGE}:
             self._known |= {"revenue_"}
         self._heeded = self._known.union(*(_related().get(term, ()) for term in self._known))
         self._quick_scores: dict[Terms, float] = {}
         self._grouping = terms.grouping
 
     def quick_score(self, terms: Terms) -> float:
-        """What a line of text has in common with it, for choosing the pages to look at."""
-        if (telling := terms & self._heeded) not in self._quick_scores:
-            own = sum(self._worth(term) * _relatedness(term, telling) for term in self._own - {CHANGE})
-            around = sum(worth * _relatedness(term, telling) for term, worth in self._context.items())
-            self._quick_scores[telling] = own + min(1, around)
-        return self._quick_scores[telling]
+        """Return how much a line's terms have in common with these words, for choosing the pages to look at."""
+        if (key := terms & self._heeded) not in self._quick_scores:
+            own = sum(self._worth(term) * _relatedness(term, key) for term in self._own - {CHANGE})
+            around = sum(worth * _relatedness(term, key) for term, worth in self._context.items())
+            self._quick_scores[key] = own + min(1, around)
+        return self._quick_scores[key]
 
     def match(self, near: Wording, above: Wording, far: Terms, names: Terms, *, is_prose: bool = False) -> WordMatch:
-        """`near` are a cell's row and column or a number's own words, and `above` its sub-headings or earlier clauses.
+        """Return how a source's number matches: by its row or own words (`near`), and its sub-headings (`above`).
 
-        `far` are the terms of its title or surroundings, and `names` the parts of the business that it is said of.
+        `far` are the terms of its title or surroundings, and `names` the parts of the business that it is about.
         """
         layers = ((_NEAR, near.terms), (_ABOVE, above.terms), (_FAR * (0.7 if is_prose else 1), far))
         anywhere = near.terms.union(above.terms, far, near.stems)
@@ -98,7 +100,7 @@ class SoughtWords:
         around = min(around, 0.4 + max(self._context.values(), default=0))
         shared = own + around + 0.1 * len(self._optional & {*near.needed, *near.stems})
         missing, is_other_part = {term for term in matches if not matches[term]}, bool(names - self._known)
-        lacking = sum(0.7 if term in self._telling else 0.08 for term in missing - self._names)
+        lacking = sum(0.7 if term in self._key_terms else 0.08 for term in missing - self._names)
         # Profit "attributable" to shareholders is not the line above it, which includes minorities' part.
         lacking += 0.5 * (_ATTRIBUTABLE in self._optional - anywhere and not is_prose)
         if self._names and not any(map(found, self._names)):
@@ -112,15 +114,17 @@ class SoughtWords:
             # A row that has none of the words is only one of the lines under a heading that has.
             extra += 0.4 * bool(extra and not any(_relatedness(term, near.terms) for term in self._known))
             extra = min(1.2, extra + self._extra(above.needed - self._grouping, 0.15, 0.25)) + 0.2 * is_other_part
-        measures = {term for term in self._own - self._names - {CHANGE} if term in self._telling or term in _related()}
+        measures = {
+            term for term in self._own - self._names - {CHANGE} if term in self._key_terms or term in _related()
+        }
         is_named = not measures or any(matches[term] for term in self._own - {CHANGE})
         return WordMatch(shared - lacking - extra, shared, own, lacking, is_named, is_other_part)
 
     def _worth(self, term: str) -> float:
-        return 1 if term in self._telling else 0.3 if term == _OTHER else 0.7
+        return 1 if term in self._key_terms else 0.3 if term == _OTHER else 0.7
 
-    def _extra(self, terms: Iterable[str], plain: float, telling: float) -> float:
-        return sum((telling if t in self._telling else plain) * (1 - _relatedness(t, self._known)) for t in terms)
+    def _extra(self, terms: Iterable[str], plain: float, key: float) -> float:
+        return sum((key if t in self._key_terms else plain) * (1 - _relatedness(t, self._known)) for t in terms)
 
 
 def _relatedness(term: str, terms: Terms) -> float:

@@ -1,1 +1,1 @@
-"""Declared formulas: exact arithmetic over cited figures, and the unit of each result."""
+"""Declared formulas. `calculations` turns them into evidence, with `arithmetic` and, for units, `dimensions`."""

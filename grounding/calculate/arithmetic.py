@@ -18,7 +18,7 @@ _SYNTAX = "Use numbers, + - * / ^, brackets and abs, min, max, sum, avg, sqrt, r
 
 
 def parse(formula: str) -> ast.expr:
-    """The formula's tree, in which each number is a `Name` that holds its digits as they were written."""
+    """Return the formula's tree, where a number is a `Name` that holds its digits. Raises `Ungrounded` if invalid."""
     if odd := re.search(r"[^\w\s.,+*/^()-]|[^\x00-\x7f]", formula):
         raise Ungrounded(f"{odd[0]!r} has no meaning in a formula. {_SYNTAX}")
     source = formula.replace("^", "**").strip()
@@ -47,10 +47,12 @@ def _checked(node: ast.expr, source: str, depth: int) -> ast.expr:
 
 
 def operands(tree: ast.expr) -> list[Decimal]:
+    """Return the numbers in a parsed formula."""
     return [Decimal(n.id) for n in ast.walk(tree) if isinstance(n, ast.Name) and n.id not in FUNCTIONS]
 
 
 def evaluate(tree: ast.expr, value_of: Callable[[Decimal], Fraction] = Fraction) -> Fraction:
+    """Return a parsed formula's exact value. Raises `Ungrounded` if it has none, or one that is out of bounds."""
     try:
         return _value(tree, value_of)
     except ZeroDivisionError:
@@ -78,7 +80,7 @@ def _value(node: ast.expr, value_of: Callable[[Decimal], Fraction]) -> Fraction:
 
 
 def shown(value: Fraction) -> str:
-    """`value` in plain digits: all of them if they are few, and otherwise enough for any claim."""
+    """Return `value` in plain digits: all of them if they are few, and otherwise enough for any claim."""
     exact = _decimal(value)
     digits = max(SHOWN_DIGITS, exact.adjusted() + 5)
     rounded = Context(prec=digits, rounding=ROUND_HALF_UP).plus(exact)

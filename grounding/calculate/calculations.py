@@ -23,7 +23,7 @@ _NAME = r"(?<![\w.])[^\W\d]\w*"
 
 
 def calculations(expression: str, citations: Iterable[Citation], known: Citable) -> list[Evidence]:
-    """One piece of evidence for each `name = formula`, or the first fault."""
+    """Return one piece of evidence for each `name = formula`. Raises `Ungrounded` for the first that fails."""
     results, problems = attempted(expression, citations, known)
     if problems:
         raise Ungrounded(problems[0])
@@ -31,7 +31,7 @@ def calculations(expression: str, citations: Iterable[Citation], known: Citable)
 
 
 def attempted(expression: str, citations: Iterable[Citation], known: Citable) -> tuple[list[Evidence], list[str]]:
-    """The results that hold, and the faults of the rest. Each stands alone, with earlier names written out."""
+    """Return the results that hold, and the problems of the rest. Raises `Ungrounded` if the call itself is unsound."""
     lines = [line.strip() for line in re.split(r"[;\n]", plain(expression[: 2 * LONGEST + 1])) if line.strip()]
     citations = list(citations)
     if not 0 < len(lines) <= MOST_RESULTS or len(expression) > 2 * LONGEST or len(citations) > MOST_CITATIONS:

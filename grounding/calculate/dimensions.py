@@ -15,10 +15,12 @@ PERCENT = -2
 
 
 class Unit(NamedTuple):
+    """What is known of the unit of an operand, or of a part of a formula."""
+
     scales: frozenset[int] = frozenset()
     """The powers of ten by which the number may be meant. Empty if unknown."""
     certain: bool = False
-    """Whether the scale stood beside the number, and not in a unit line that may spare it."""
+    """Whether the scale stood beside the number, and not in a unit line that may not apply to it."""
     constant: bool = False
     ratio: bool = False
     difference: bool = False
@@ -35,13 +37,14 @@ class Unit(NamedTuple):
             return f"単位:{'万' if 4 in self.scales else '億'}"
         if set(self.scales) == {0}:
             return UNSCALED
-        # Where a unit line may spare an operand, the result's scale isn't known.
+        # Where a unit line may not apply to an operand, the result's scale isn't known.
         if not self.scales or not self.scales <= {*SCALE_NAMES}:
             return ""
         return "Inputs " + " or ".join(f"in {SCALE_NAMES[scale]}" for scale in sorted(self.scales))
 
 
 def unit_of(node: ast.expr, units: Mapping[Decimal, Unit]) -> Unit:
+    """Return a formula's unit, given its operands'. Raises `Ungrounded` if it adds figures of different scales."""
     match node:
         case ast.Name(digits):
             return units[Decimal(digits)]

@@ -46,7 +46,7 @@ def cells_in(
     heading: str = "",
     before: Sequence[Cell] = (),
 ) -> list[Cell]:
-    """The cells of the tables in `text`, in reading order.
+    """Return the cells of the tables in `text`, in reading order.
 
     With `words`, the columns are found by where the words stand on a page of `size`, and each cell has a box.
     `heading` may give a unit, and the period that the document reports on. `before` are the cells of the page
@@ -64,7 +64,7 @@ def cells_in(
         last = frame = _frame(table, last, page_scales)
         signs: dict[int, str] = {}
         for n, row in enumerate(rows_of(table)):
-            for value, column, head in _headed(row, table, frame):
+            for value, column, head in _values_with_heads(row, table, frame):
                 unit = _unit(value, row, head or "", table, frame, column)
                 scale = _scale(value, row, head or "", unit, frame.scales)
                 # A currency's sign stands on the first of a run of amounts.
@@ -110,7 +110,7 @@ def _frame(table: PageTable, last: _Frame, page: Scales) -> _Frame:
     return _Frame(title or (last.title if follows else ""), scales, columns)
 
 
-def _headed(row: BodyRow, table: PageTable, frame: _Frame) -> Iterator[tuple[Piece, int, str | None]]:
+def _values_with_heads(row: BodyRow, table: PageTable, frame: _Frame) -> Iterator[tuple[Piece, int, str | None]]:
     """Each value that isn't blank, with its column's number and head."""
     values = row.line.values
     if frame.columns:

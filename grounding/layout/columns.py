@@ -26,7 +26,7 @@ class PageColumn(NamedTuple):
 
 
 def placed_columns(table: PageTable) -> list[PageColumn] | None:
-    """The columns of a table whose values line up. None if they don't, or if its lines don't show where they are."""
+    """Return a table's columns with their heads. None if its values don't line up, or its lines don't show them."""
     rows = table.rows
     if any(row.kind == "spaced" for row in rows):
         return None
@@ -43,7 +43,7 @@ def placed_columns(table: PageTable) -> list[PageColumn] | None:
     if rows[0].kind == "ruled":
         levels = [_ruled_heads(line, table, last=line is table.header[-1]) for line in reversed(table.header)]
     else:
-        columns, levels = _merged(columns, rows), _levels(table)
+        columns, levels = _without_dash_columns(columns, rows), _levels(table)
     for level in filter(None, levels):
         owners = _owners(level, columns, rows)
         columns = [
@@ -68,10 +68,11 @@ def _has_gaps(table: PageTable) -> bool:
 
 
 def column_of(value: Piece, columns: Sequence[PageColumn]) -> int:
+    """Return the number of the column in which a value stands."""
     return next(n for n, column in enumerate(columns) if value.word.left < column.right or n == len(columns) - 1)
 
 
-def _merged(columns: list[PageColumn], rows: Sequence[PageLine]) -> list[PageColumn]:
+def _without_dash_columns(columns: list[PageColumn], rows: Sequence[PageLine]) -> list[PageColumn]:
     """A dash may be centred beside its column's numbers, and so seem to be a column of its own."""
     held = [
         [(n, v) for n, row in enumerate(rows) for v in row.values if column_of(v, columns) == c]
@@ -110,7 +111,7 @@ def _levels(table: PageTable) -> list[list[Piece]]:
     stacks: list[Piece] = []
     for line in table.header:
         for piece in table.heads(line):
-            if _NOISE.fullmatch(piece.text) or _is_title(piece, line):
+            if _NOISE.fullmatch(piece.text) or _is_of_whole_table(piece, line):
                 continue
             if (n := next((n for n, above in enumerate(stacks) if _continues(above, piece)), None)) is None:
                 stacks.append(piece)
@@ -130,8 +131,8 @@ def _levels(table: PageTable) -> list[list[Piece]]:
     return [sorted(level, key=lambda piece: piece.word.left) for level in levels]
 
 
-def _is_title(piece: Piece, line: PageLine) -> bool:
-    """Whether it speaks of the whole table: a unit line, or a list of its years."""
+def _is_of_whole_table(piece: Piece, line: PageLine) -> bool:
+    """Whether it is a unit line, or a list of the table's years."""
     return len(line.pieces) == 1 and (bool(unit_lines(piece.text)) or len(mentions(piece.text)) > 1)
 
 
@@ -216,7 +217,7 @@ def _centred(level: Sequence[Piece], extents: Sequence[tuple[float, float]], unh
 
 
 def counted_heads(header: Sequence[PageLine], row: PageLine) -> list[str | None]:
-    """The head of each value of a row, where only their number can show it. None where it doesn't."""
+    """Return the head of each value of a row, judged by counting alone. A head is None where that can't tell."""
     values, text = row.values, " ".join(line.text for line in header)
     unknown: list[str | None] = [None] * len(values)
     years = [*re.finditer(r"(?<![\d,.])(?:F?Y? ?(?:19|20)\d\d|FY ?\d\d)(?!\d)|(?<=,)(?:19|20)\d\d", text)]

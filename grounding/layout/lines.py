@@ -43,6 +43,8 @@ class Word(NamedTuple):
 
 
 class Piece(NamedTuple):
+    """A label, head or value: words that stand together, apart from the rest of their line."""
+
     text: str
     word: Word
     """Its extent. A value's leaves out a currency sign that stands apart."""
@@ -98,7 +100,7 @@ class PageLine:
 
 
 def placed_lines(text: str, words: Sequence[Word]) -> Iterator[PageLine]:
-    """The lines of a page whose words have places, from the top down, whatever their order in `text`."""
+    """Yield the lines of a page whose words have positions, from the top down, whatever their order in `text`."""
     row: list[Word] = []
     for word in sorted(words, key=lambda word: word.top + word.bottom):
         tallest = max(row, key=_height) if row else word
@@ -118,7 +120,7 @@ def _placed_line(text: str, words: list[Word]) -> Iterator[PageLine]:
 
 
 def text_lines(text: str) -> Iterator[PageLine]:
-    """The lines of a text that has no page. An empty line has no pieces."""
+    """Yield the lines of a text that has no page. An empty line has no pieces."""
     for ruled, group in groupby(enumerate(re.finditer(r"(?m)^.*", text)), lambda pair: _is_ruled(pair[1][0])):
         lines = [(number, line) for number, line in group if len(line[0]) <= _LONGEST]
         framed = ruled and all(line[0].strip()[0] == line[0].strip()[-1] == "|" for _, line in lines)
@@ -198,7 +200,9 @@ def _pieces(text: str, words: Sequence[Word], *, parting: bool = True) -> list[P
         after_value = last is not None and parting and _is_amount(last.text)
         following = text[words[n + 1].start : words[n + 1].end] if words[n + 1 :] else ""
         if parting and not sign and _CURRENCY.fullmatch(own):
-            trails = after_value and (not following or (own == "€" and gap < _GAP) or _trails(text, pieces, words, n))
+            trails = after_value and (
+                not following or (own == "€" and gap < _GAP) or _is_trailing(text, pieces, words, n)
+            )
             if last and trails:
                 pieces[-1] = last._replace(text=f"{own} {last.text}")
                 continue
@@ -208,7 +212,7 @@ def _pieces(text: str, words: Sequence[Word], *, parting: bool = True) -> list[P
                 continue
         if last and parting and _SUFFIX.fullmatch(own) and (after_value or last.is_blank) and gap < 2:
             pieces[-1] = last._replace(text=last.text + own)
-        elif last and (not parting or gap < _GAP) and not (parting and _parts(last.text, own, bool(sign))):
+        elif last and (not parting or gap < _GAP) and not (parting and _are_two_values(last.text, own, bool(sign))):
             pieces[-1] = _joined(text, _joined(text, last, sign) if sign else last, word, own)
         else:
             before = f"{text[sign.start : sign.end]} " if sign else ""
@@ -217,7 +221,7 @@ def _pieces(text: str, words: Sequence[Word], *, parting: bool = True) -> list[P
     return pieces
 
 
-def _trails(text: str, pieces: Sequence[Piece], words: Sequence[Word], n: int) -> bool:
+def _is_trailing(text: str, pieces: Sequence[Piece], words: Sequence[Word], n: int) -> bool:
     """Whether a row's text runs `5,144 $ 20.1`. A sign that leads would stand before its first value too."""
     values = [piece for piece in pieces if _is_amount(piece.text)]
     last_is_sign = _CURRENCY.fullmatch(text, words[-1].start, words[-1].end)
@@ -229,8 +233,7 @@ def _trails(text: str, pieces: Sequence[Piece], words: Sequence[Word], n: int) -
     return bool(in_text_order and bare and (last_is_sign or (ratio_follows and (first_is_bare or signed_so_far))))
 
 
-def _parts(before: str, word: str, signed: bool) -> bool:
-    """Whether two words are values of their own, however close."""
+def _are_two_values(before: str, word: str, signed: bool) -> bool:
     return bool(_VALUE.fullmatch(before)) and (signed or bool(_VALUE.fullmatch(word)))
 
 

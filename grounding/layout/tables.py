@@ -35,9 +35,9 @@ class PageTable:
         return [line for line in self.body if line.values]
 
     def heads(self, line: PageLine) -> list[Piece]:
-        """The pieces of a line that stand over the values."""
+        """Return the pieces of a line that stand over the values."""
         if line.kind == "ruled":
-            return [piece for piece in line.pieces if piece.word.left or _is_shifted(line, self.body)]
+            return [piece for piece in line.pieces if piece.word.left or _lacks_corner_cell(line, self.body)]
         margin = min(other.pieces[0].word.left for other in self.body[:6])
         if (
             line.pieces[2:]
@@ -68,6 +68,7 @@ class BodyRow(NamedTuple):
 
 
 def tables(lines: Iterable[PageLine]) -> list[PageTable]:
+    """Return the tables among a page's lines, each with its header and the lines above it."""
     found: list[PageTable] = []
     between: list[PageLine] = []
     for line in (lines := list(lines)):
@@ -75,7 +76,7 @@ def tables(lines: Iterable[PageLine]) -> list[PageTable]:
         if not line.values or (is_footer and found and len(found[-1].body[-1].values) != 1):
             between.append(line)
             continue
-        if found and _goes_on(found[-1], between, line):
+        if found and _continues(found[-1], between, line):
             found[-1].body += [*(other for other in between if other.pieces), line]
             found[-1].edge = min(found[-1].edge, line.values[0].lead)
         else:
@@ -86,7 +87,7 @@ def tables(lines: Iterable[PageLine]) -> list[PageTable]:
     return found
 
 
-def _goes_on(table: PageTable, between: Sequence[PageLine], row: PageLine) -> bool:
+def _continues(table: PageTable, between: Sequence[PageLine], row: PageLine) -> bool:
     if (row.kind == "ruled") != (table.body[-1].kind == "ruled") or len(between) > _MOST_BETWEEN_ROWS:
         return False
     if row.kind == "ruled" and any(not line.pieces and line.kind != "ruled" for line in between):
@@ -123,7 +124,7 @@ def _is_band(line: PageLine) -> bool:
 
 
 def is_period(text: str) -> bool:
-    """Whether it states a period and nothing else."""
+    """Return whether `text` states a period and nothing else."""
     return bool(mentions(text)) and not glossary().read(text, label=True).needed
 
 
@@ -172,14 +173,13 @@ def _reach(piece: Piece) -> float:
     return 1.5 * (piece.word.bottom - piece.word.top)
 
 
-def _is_shifted(line: PageLine, body: Sequence[PageLine]) -> bool:
-    """Whether a ruled header lacks the cell over the rows' labels."""
+def _lacks_corner_cell(line: PageLine, body: Sequence[PageLine]) -> bool:
     row = next(other for other in body if other.values)
     return line.width == row.width - 1 and line.pieces[0].word.left == 0 and is_period(line.pieces[0].text)
 
 
 def title_of(table: PageTable) -> str:
-    """What introduces the table: the nearest heading, the sentence that points to it, and its corner."""
+    """Return what introduces the table: the nearest heading, the sentence that points to it, and its corner cell."""
     lines = [line for line in table.above[-25:] if not _RUNNING_HEAD.fullmatch(line.text)]
     end = max((n + 1 for n, line in enumerate(lines) if is_prose(line) or len(line.text) > 110), default=0)
     end += 0 < end < len(lines) and lines[end].text[:1].islower()
@@ -201,10 +201,10 @@ def title_of(table: PageTable) -> str:
 
 
 def rows_of(table: PageTable) -> Iterator[BodyRow]:
-    """Each row, with its wrapped label made whole."""
+    """Yield each row with its whole label, even if that wraps, and the sub-headings above it."""
     open_headings: list[tuple[float, str, bool]] = []
     band = base = ""
-    for above, line, label in _labelled(table):
+    for above, line, label in _labelled_rows(table):
         indent = line.pieces[0].word.left if line.kind == "placed" and line.label else 0
         headings = [(n, text) for n, text in above if not is_period(text) and _may_head(text)]
         band = next((text for _, text in reversed(above) if is_period(text)), band)
@@ -243,7 +243,7 @@ def _closes(total: str, heading: str) -> bool:
     return glossary().read(total, label=True).needed <= glossary().read(heading, label=True).terms
 
 
-def _labelled(table: PageTable) -> Iterator[tuple[list[tuple[float, str]], PageLine, str]]:
+def _labelled_rows(table: PageTable) -> Iterator[tuple[list[tuple[float, str]], PageLine, str]]:
     """Each row, with the sub-headings that come just before it, by their indents, and its whole label."""
     above: list[PageLine] = []
     rest = iter(range(len(table.body)))
@@ -261,7 +261,7 @@ def _labelled(table: PageTable) -> Iterator[tuple[list[tuple[float, str]], PageL
             else:
                 texts.append((part, words))
         label, following = texts.pop()[1], table.body[n + 1 : n + 2]
-        if following and not following[0].values and label and _runs_on(line, label, following[0]):
+        if following and not following[0].values and label and _label_runs_below(line, label, following[0]):
             label += f" {table.body[next(rest)].text}"
         yield [(p.pieces[0].word.left if p.kind == "placed" else 0, words) for p, words in texts], line, label
         above = []
@@ -279,7 +279,6 @@ def _wraps(before: tuple[PageLine, str], line: PageLine, table: PageTable) -> bo
     return first.kind == "placed" and piece.word.right < table.edge < piece.word.right + letter * (len(word) + 3)
 
 
-def _runs_on(row: PageLine, label: str, below: PageLine) -> bool:
-    """Whether a row's label goes on under its values."""
+def _label_runs_below(row: PageLine, label: str, below: PageLine) -> bool:
     straddles = not row.label and below.pieces[0].word.top < row.pieces[0].word.bottom
     return row.kind != "ruled" and (straddles or below.text[0].islower() or bool(_OPEN_ENDED.search(label)))

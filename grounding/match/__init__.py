@@ -1,1 +1,4 @@
-"""Comparing what a text says with what its sources give, to reach a verdict on each of its numbers."""
+"""Comparing a text with the sources that it cites.
+
+`verdicts.check_numbers` is the way in: it takes a `Support` for each citation, and gives every number a verdict.
+"""

@@ -1,4 +1,4 @@
-"""Whether a figure says what a source's number says, after scale and honest rounding."""
+"""Whether a figure has the value of a source's number, allowing for scale and rounding."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -29,6 +29,7 @@ class Likeness(IntEnum):
 
 
 def likeness(said: Figure, number: Figure, source: Support) -> Likeness:
+    """Return how near the figure that is `said` comes to one `number` of a source."""
     # Most pairs are settled by their digits alone, which saves reading the page around them.
     near = {
         shift
@@ -48,7 +49,7 @@ def likeness(said: Figure, number: Figure, source: Support) -> Likeness:
         return Likeness.RATE if said.rate or number.rate else Likeness.SCALE
     if said.currency and not said.currency & (number.currency or source.currencies or said.currency):
         return Likeness.CURRENCY
-    if not any(_as_precise(said, number, shift, source) for shift in allowed):
+    if not any(_has_claimed_decimals(said, number, shift, source) for shift in allowed):
         return Likeness.PRECISION
     # Filings bracket outflows as well as losses, and prose says "fell 5%": only a written sign can be contradicted.
     sign = number.sign or (1 if source.kind == "calculation" and any(number.values) else 0)
@@ -60,7 +61,7 @@ def _heads_a_column(year: Figure, source: Support) -> bool:
 
 
 def scales(number: Figure, source: Support, *, money: bool) -> set[int] | None:
-    """The powers of ten by which `number` may be meant, or None if its source doesn't say."""
+    """Return the powers of ten by which `number` may be meant, or None if its source doesn't say."""
     if number.scale is not None:
         return {number.scale}
     if (cell := source.cell_of(number)) and cell.scale is not None and cell.unit != "%":
@@ -136,8 +137,8 @@ def _rounds_to(said: Figure, claimed: Decimal, value: Decimal) -> bool:
     return bounded.get(said.hedge or "", abs(error) <= step / 2)
 
 
-def _as_precise(said: Figure, number: Figure, shift: int, source: Support) -> bool:
-    """Whether the source has all the decimals that are claimed. 9% doesn't say 9.0%."""
+def _has_claimed_decimals(said: Figure, number: Figure, shift: int, source: Support) -> bool:
+    """A source's 9% doesn't support a claim of 9.0%."""
     if source.computed:
         return True
     finest = min(step_of(value.scaleb(shift)) for value in number.values)

@@ -18,7 +18,7 @@ def check_date(
     cited: Sequence[Support],
     context: Support,
 ) -> FigureCheck:
-    """The verdict on one of the periods that are `dated` in `text`, whose `figures` have theirs already."""
+    """Return the verdict on `mention`, one of the periods `dated` in `text`, given the verdicts on its `figures`."""
     period, written = mention.period, text[mention.start : mention.end]
 
     def verdict(status: FigureStatus, reason: str = "", expected: Period | None = None) -> FigureCheck:
@@ -38,7 +38,7 @@ def check_date(
         for source in cited
         if not source.computed
         for given in source.quoted_periods
-        if _is_like(period, given) and not any(_is_among(other.period, [given]) for other in dated)
+        if _is_same_kind(period, given) and not any(_is_among(other.period, [given]) for other in dated)
     ]
     if any(_is_among(period, source.periods) for source in cited) and (figures or not unused):
         return verdict("found")
@@ -71,13 +71,13 @@ def _is_among(period: Period, given: Sequence[Period]) -> bool:
     return any(period.months == other.months and period.quarter in (None, other.quarter) for other in given)
 
 
-def _is_like(period: Period, given: Period) -> bool:
+def _is_same_kind(period: Period, given: Period) -> bool:
     """Whether both are days, or both have years."""
     return len(given.end) == 10 if len(period.end) == 10 else bool(period.any_year and given.any_year)
 
 
 def _is_implied(period: Period, source: Support) -> bool:
-    """ "The prior year" speaks of a year that it doesn't name, and so does a year that ends in January."""
+    """Whether the source points to the year without naming it, by "the prior year" or by ending one in January."""
     if period.end or not period.year:
         return False
     early = any(other.end[5:7] in ("01", "02") for other in source.periods)

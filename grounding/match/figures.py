@@ -41,7 +41,7 @@ class _Match(NamedTuple):
 def check_figure(
     figure: Figure, said: Description, cited: Sequence[Support], text: str = "", label: str = ""
 ) -> FigureCheck:
-    """The verdict on `figure`, which `said` describes. It stands in `text`, or in a cell with this `label`."""
+    """Return the verdict on `figure`, which `said` describes. It stands in `text`, or in a cell with this `label`."""
     if source := next((source for source in cited if _is_threshold(figure, source)), None):
         return _verdict(figure, "found", source)
     near = [match for match in _matches(_readings(figure, text, label), cited) if match.likeness]
@@ -61,7 +61,7 @@ def check_figure(
 
 
 def is_given(figure: Figure, cited: Sequence[Support]) -> bool:
-    """Whether the value is in what is cited, whatever it measures there."""
+    """Return whether the figure's value is in what is cited, whatever it measures there."""
     return (
         any(match.likeness == Likeness.SAME for match in _matches([figure], cited))
         or any(_is_threshold(figure, source) for source in cited)

@@ -20,6 +20,8 @@ _OPENING = re.compile(r"(?i)beginning|opening")
 
 
 class Fit(NamedTuple):
+    """How one cell compares with a description."""
+
     cell: Cell
     label: Wording
     needed: frozenset[str]
@@ -49,7 +51,7 @@ class Fit(NamedTuple):
 
 
 class Fitter:
-    """One description, to be set against the cells of a page. `heading` and `source` say whose page it is."""
+    """Compares one description with the cells of one page. `heading` and `source` say whose page it is."""
 
     def __init__(self, said: Description, cells: Sequence[Cell], heading: str, source: str, terms: Glossary) -> None:
         self.said, self.cells = said, cells
@@ -61,6 +63,7 @@ class Fitter:
         self._fits: dict[tuple[int, int], Fit] = {}
 
     def fit(self, cell: Cell) -> Fit:
+        """Return how the description fits one of the page's cells."""
         if cell.span not in self._fits:
             self._fits[cell.span] = self._fit(cell)
         return self._fits[cell.span]
@@ -98,11 +101,11 @@ class Fitter:
         return "other" if outcomes == {"other"} and not doubtful else "unsure"
 
     def is_opening(self, cell: Cell) -> bool:
-        """Whether it is an opening balance, which the description may be calling the year before's."""
+        """Return whether the cell is an opening balance, which the description may be calling the year before's."""
         return any(stem(word.lower()) not in self._known for word in _OPENING.findall(cell.row))
 
     def is_narrowed(self, fit: Fit) -> bool:
-        """Whether its table may be about a part of the business, or another basis, that the description omits."""
+        """Return whether the cell's table may be about a segment, or a basis, that the description doesn't name."""
         title, glossary = fit.cell.title, self._glossary
         stated = self._known | self._identity.terms | fit.needed
         narrowing = (words for words in DATA["narrowing"] if words in title.lower().replace("-", " "))

@@ -29,12 +29,14 @@ _HEADLINES = {"revenue_", "operating_income", "net_income"}
 
 @dataclass(frozen=True)
 class Naming:
+    """Decides which of a page's cells the fitter's description names."""
+
     fitter: Fitter
     is_kind: Callable[[Cell], bool]
     """Whether a cell holds the kind of figure that is described, such as a percent."""
 
     def confirms(self, cell: Cell, *, period: Agreement = "same") -> bool:
-        """Whether the description names this cell in full, and no cell with another value as well."""
+        """Return whether the description names this cell in full, and fits no cell with another value as well."""
         own = self.fitter.fit(cell)
         undated = not self.fitter.said.periods and not cell.period.any_year
         # In lower case on a page, it is the end of a label that wraps.
@@ -45,22 +47,22 @@ class Naming:
             and legible
             and self.is_kind(cell)
             and not self.fitter.is_narrowed(own)
-            and not any(self._ties(rival, own) for rival in self._rivals(cell))
+            and not any(self._is_as_likely(rival, own) for rival in self._rivals(cell))
         )
 
     def named(self, *, period: Agreement = "same") -> list[Cell]:
-        """The cells that it confirms."""
+        """Return the cells that the description names in full. With `period="unsure"`, their period may be in doubt."""
         return [cell for cell in self.fitter.cells if self.confirms(cell, period=period)]
 
     def instead_of(self, cell: Cell) -> Fit | None:
-        """The cell that the description clearly names, if it clearly isn't this one."""
+        """Return the cell that the description clearly names, if it clearly isn't this one."""
         own = self.fitter.fit(cell)
         rivals = (rival for rival in self._rivals(cell) if rival.period == "same" or own.period != "same")
         better = (rival for rival in rivals if self._beats(rival, own) or self._is_better_dated(rival, own))
         return max(better, key=_merit, default=None)
 
     def has_sign_of(self, cell: Cell) -> bool:
-        """Whether a loss is called a loss, and a fall a fall. An outflow's brackets prove nothing."""
+        """Return whether a loss is called a loss, and a fall a fall. An outflow's brackets prove nothing."""
         said = self.fitter.said
         if CHANGE in said.own.needed:
             return cell.is_negative == said.negative or is_loss(cell)
@@ -116,7 +118,7 @@ class Naming:
         # With no fiscal calendar to go by, a plain year means the column that prints it.
         return plain and not ours.year and year == theirs.end_year != ours.end_year and ours.months == theirs.months
 
-    def _ties(self, rival: Fit, own: Fit) -> bool:
+    def _is_as_likely(self, rival: Fit, own: Fit) -> bool:
         """Whether the description may mean `rival` as well as `own`."""
         if not rival.explains_all or rival.unnamed or own.period == "same" != rival.period:
             return False
@@ -157,7 +159,7 @@ def _merit(fit: Fit) -> tuple[bool, bool, int, int]:
 
 
 def is_below_zero(cell: Cell, cells: Sequence[Cell]) -> bool:
-    """Whether its brackets mean a loss, a fall or a credit, and not only that its whole line is paid out."""
+    """Return whether a cell's brackets mean a loss, a fall or a credit, and not only that its line is paid out."""
     row = (other for other in cells if other.position[:2] == cell.position[:2] and other.unit != "%")
     is_paid_out = _is_outflow(cell) and not has_both_directions(cell.label)
     return cell.is_negative and not (
@@ -170,17 +172,17 @@ def _is_outflow(cell: Cell) -> bool:
 
 
 def has_both_directions(label: str) -> bool:
-    """Whether it names an income that can be an expense, as "Other income (expense)" does. Its sign then tells."""
+    """Return whether the label names an income that can be an expense, as "Other income (expense)" does."""
     return bool(_BOTH_DIRECTIONS.search(label))
 
 
 def names_outflow(label: str, column: str = "") -> bool:
-    """Whether these words name a payment or a cost, which is an amount whatever its brackets."""
+    """Return whether these words name a payment or a cost, which is a plain amount whatever its brackets."""
     words = set(re.findall(r"[a-z]+", f"{label} {column}".lower()))
     return bool(words & _OUTFLOWS) and not _PROFIT.search(label)
 
 
 def is_loss(cell: Cell) -> bool:
-    """Whether its own words call it a loss, an outflow or a fall, whatever its brackets."""
+    """Return whether a cell's own words call it a loss, an outflow or a fall, whatever its brackets."""
     words = f"{cell.label} {cell.column}"
     return bool(_LOSS.search(words)) and not _GAIN.search(words)

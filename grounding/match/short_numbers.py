@@ -26,6 +26,8 @@ _MOST_QUOTED = 2_000
 
 @dataclass(frozen=True)
 class ShortNumber:
+    """A number of `text` that isn't plainly a figure, with the sources that the text cites."""
+
     number: Figure
     text: str
     cited: Sequence[Support]
@@ -100,7 +102,7 @@ class ShortNumber:
         return check_figure(self.number._replace(role="figure"), Description(), self.cited)
 
     def _used_alike(self, alike: Callable[[Figure, Support], bool]) -> tuple[bool, Figure | None]:
-        """Among the quoted numbers that are used as this one is: whether it is there, and another if there is one."""
+        """Whether this value is among the quoted numbers that are used `alike`, and any other value that is."""
         quoted = ((n, source) for source in self.cited for n in source.quoted[:_MOST_QUOTED])
         found = [n for n, source in quoted if n.role not in ("year", "day", "code") and alike(n, source)]
         others = [n for n in found if n.values != self.number.values]

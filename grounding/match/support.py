@@ -40,6 +40,8 @@ _STEERING = re.compile(
 
 
 class TypedNumbers(NamedTuple):
+    """The numbers that a model typed into its own SQL, Python or tool call. Given back, they are not evidence."""
+
     literals: frozenset[Decimal] = frozenset()
     thresholds: frozenset[Decimal] = frozenset()
     """Those that the data was compared with. A claim may repeat one as a bound."""
@@ -51,6 +53,8 @@ class TypedNumbers(NamedTuple):
 
 @dataclass(frozen=True)
 class Support:
+    """One cited passage, result or claim, as the check reads it. Its numbers' positions are in `page`."""
+
     kind: str
     """An evidence's kind, or `claim` for a text that has passed the check already."""
     text: str
@@ -68,6 +72,7 @@ class Support:
 
     @classmethod
     def of(cls, item: Evidence | Claim, quote: str = "") -> "Support":
+        """Return the support that `item` gives, limited to `quote` if there is one."""
         if isinstance(item, Claim):
             return cls("claim", item.text, id=item.id, verdicts=item.figures)
         origin = " ".join(filter(None, (item.source, item.date, item.url)))
@@ -88,7 +93,6 @@ class Support:
 
     @cached_property
     def typed(self) -> TypedNumbers:
-        """The numbers that a model put in, to get this out."""
         if self.kind == "tool":
             return _typed_in_arguments(self.expression)
         return _typed_in_code(self.expression) if self.kind in ("query", "python") else TypedNumbers()
@@ -127,7 +131,7 @@ class Support:
         return next((v for v in self.verdicts if v.start == number.start - 1 and not v.is_date), None)
 
     def description(self, number: Figure) -> Description:
-        """What the sentence around `number` says of it."""
+        """Return what the sentence around `number` says of it."""
         low = max(len(self.heading) + 1, number.start - _REACH // 2)
         start = max((stop.end() for stop in _FULL_STOP.finditer(self.page, low, number.start + 1)), default=low)
         stop = _FULL_STOP.search(self.page, number.end, number.end + _REACH // 2)
@@ -151,7 +155,7 @@ class Support:
         return read(self._numerals, self.marks)
 
     def near(self, value: Decimal, *, exactly: bool = False) -> Iterator[Figure]:
-        """Each reading of the quoted numbers that `value` might be a rounding of, less any that a model typed."""
+        """Yield the quoted numbers that `value` might be a rounding of, at any scale, unless a model typed them."""
         digits = f"{value.normalize():f}".replace(".", "").strip("0")
         lead, slack = _leading_digits(digits), 0 if exactly else 10 ** max(0, 3 - len(digits))
         for n, (match, other) in enumerate(zip(self._numerals, self._leads, strict=True)):
@@ -224,7 +228,7 @@ class Support:
 
 @lru_cache(maxsize=8)
 def _already_read(support: Support) -> Support:
-    """An equal one that has been read already, as when a calculation and its claim cite one passage."""
+    """An equal one whose properties are cached already, as when a calculation and its claim cite one passage."""
     return support
 
 

@@ -15,7 +15,7 @@ from .support import Support
 
 
 def check_numbers(text: str, cited: Sequence[Support], *, query: str = "", label: str = "") -> list[FigureCheck]:
-    """A verdict on each figure, date and name-like number of `text`, in order.
+    """Return a verdict on each figure, date and name-like number of `text`, in order.
 
     `label` is the row and column of a table's cell that holds `text`. The `query` may lend a name or a period,
     but never a figure.
@@ -36,7 +36,7 @@ def check_numbers(text: str, cited: Sequence[Support], *, query: str = "", label
 
 
 def parts_of(text: str, marks: str = "") -> tuple[list[Figure], list[Mention]]:
-    """A plain text's periods that hold a number, and its other numbers. `marks` is its decimal mark, if known."""
+    """Return a plain text's numbers outside periods, and its periods that hold a number."""
     found = numbers(text, marks=marks)
     blank = blanked(text, ((n.start, n.end) for n in found if n.role == "figure" and not n.is_count))
     dated = [m for m in mentions(blank) if any(m.start <= number.digits[0] < m.end for number in found)]
@@ -44,7 +44,7 @@ def parts_of(text: str, marks: str = "") -> tuple[list[Figure], list[Mention]]:
 
 
 def first_reason(checks: Iterable[FigureCheck]) -> str:
-    """What to mend first, or nothing. A wrong figure comes before a wrong date."""
+    """Return what to mend first, or "" if no check fails. A wrong figure comes before a wrong date."""
     failed = sorted((check for check in checks if check.fails), key=lambda check: check.is_date)
     return failed[0].reason if failed else ""
 

@@ -14,7 +14,7 @@ _DRIFT = timedelta(days=10)
 
 
 def placed(period: Period, calendar: Period) -> Period:
-    """`period` with its fiscal year and quarter, given the period that its document reports on."""
+    """Return `period` with its fiscal year and quarter. `calendar` is the period that its document reports on."""
     if not (day := last_day(period)) or not (anchor := last_day(calendar)) or not calendar.quarter:
         return period
     since = (date(*day) - date(*anchor)).days / _QUARTER
@@ -26,13 +26,13 @@ def placed(period: Period, calendar: Period) -> Period:
 
 
 def usual_year(year_end: Period) -> int | None:
-    """The name of the fiscal year with this end. One that ends in January or February goes by either year."""
+    """Return the name of the fiscal year with this end. None if it ends in January or February, and so has two."""
     ended = date(*day) - _DRIFT if (day := last_day(year_end)) else None
     return ended.year if ended and ended.month > 2 else None
 
 
 def agreement(said: Period, given: Period, calendar: Period) -> Agreement:
-    """Whether the period that a text names is the one that a source gives."""
+    """Return whether the period that a text has `said` is the one `given` by a source with this `calendar`."""
     outcomes = {_by_length(said, given), _by_date(said, given, calendar)}
     return next(outcome for outcome in ("other", "unsure", "same") if outcome in outcomes)
 

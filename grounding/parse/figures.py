@@ -36,6 +36,8 @@ Role = Literal[
 
 
 class Figure(NamedTuple):
+    """A number in a text, with its unit and the words beside it. `role` tells an amount from a year or a name."""
+
     text: str
     """As written, with its sign, currency and unit."""
     start: int
@@ -54,7 +56,7 @@ class Figure(NamedTuple):
     time: str = ""
     """The unit, if it is a length of time: `day`, `week`, `month`, `quarter` or `year`."""
     others: tuple["Figure", ...] = ()
-    """What it may be instead: `199 272` two cells, and the 5 of `5 to 6 million` a plain 5."""
+    """Other ways to read it: `199 272` may be two cells, and the 5 of `5 to 6 million` may be a plain 5."""
 
     @property
     def bare(self) -> bool:
@@ -123,31 +125,32 @@ _NEAR = 40
 
 
 def figures(text: str) -> list[Figure]:
-    """The figures in `text`, in order. Dates, names, lengths of time and small counts in words are left out."""
+    """Return the figures in `text`, in order, without dates, names, lengths of time and small counts in words."""
     return [number for number in numbers(text) if number.role == "figure" and not number.is_count]
 
 
 def numbers(text: str, start: int = 0, end: int | None = None, marks: str = "") -> list[Figure]:
-    """Every number from `start` to `end`, each read with the words around it."""
+    """Return every number from `start` to `end`, whatever its role. `marks` is the decimal mark, if it is known."""
     return read(numerals(plain(text), start, len(text) if end is None else end), marks or decimal_marks(text))
 
 
 def numerals(text: str, start: int, end: int) -> list[re.Match[str]]:
-    """Where a plain `text` has numbers. Finding them is quick, and reading them is not."""
+    """Return where a plain `text` has numbers, for `read`. Finding them is quick, and reading them is not."""
     return list(_NUMBER.finditer(text, start, end))
 
 
 def read(matches: list[re.Match[str]], marks: str) -> list[Figure]:
+    """Return the `numerals` as figures, each with the unit, sign and hedge that stand beside it."""
     found: list[Figure] = []
     for match in matches:
-        for number in _read(match.string, match, marks):
+        for number in _readings(match.string, match, marks):
             if found and not number.bare and _RANGE.fullmatch(match.string, found[-1].end, number.start):
                 found[-1] = _as_low_end(found[-1], number)
             found.append(number)
     return found
 
 
-def _read(text: str, match: re.Match[str], marks: str) -> Iterator[Figure]:
+def _readings(text: str, match: re.Match[str], marks: str) -> Iterator[Figure]:
     start, end = span = match.span()
     written = match[0]
     match match.lastgroup:
@@ -166,7 +169,7 @@ def _read(text: str, match: re.Match[str], marks: str) -> Iterator[Figure]:
             number = _with_units(text, span, (spelled(written),))
             spoken = number.values[0] <= 12 and text[end : number.end].endswith(("point", "points"))
             spoken = spoken and "cent" not in number.text and "basis" not in number.text
-            yield _timed(text, Figure(written, *span, span, number.values) if spoken else number)
+            yield _with_time_unit(text, Figure(written, *span, span, number.values) if spoken else number)
         case "spaced" if "," not in written:
             groups = [(start + group.start(), start + group.end()) for group in re.finditer(r"\S+", written)]
             runs = [(low, high) for n, (low, _) in enumerate(groups) for _, high in groups[n : n + 3]]
@@ -186,7 +189,7 @@ def _read(text: str, match: re.Match[str], marks: str) -> Iterator[Figure]:
 def _number(text: str, span: tuple[int, int], marks: str) -> Figure:
     start, end = span
     digits, before, after = text[start:end], text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
-    number = _timed(text, _with_units(text, span, values(digits, marks)))
+    number = _with_time_unit(text, _with_units(text, span, values(digits, marks)))
     if not digits.isdecimal() or (number.time and len(digits) < 4 and not _GLUED_BEFORE.search(before)):
         return number
     if (
@@ -201,7 +204,7 @@ def _number(text: str, span: tuple[int, int], marks: str) -> Figure:
     return number._replace(role=_role(number, digits, before, after, marks))
 
 
-def _timed(text: str, number: Figure) -> Figure:
+def _with_time_unit(text: str, number: Figure) -> Figure:
     unit = _TIME.match(text, number.end) if number.bare else None
     return number._replace(time=unit[1].lower()) if unit else number
 
@@ -233,11 +236,11 @@ def _role(number: Figure, digits: str, before: str, after: str, marks: str) -> R
         return "name"
     if len(digits) == 1 and re.match(r"\)|\.\s", after) and re.search(r"\A\s*\Z|[\w:]\s?\(\Z", before):
         return "name"  # The mark of a footnote or of an item in a list.
-    return _role_among_words(digits, before, after, marks) if len(digits) <= 5 and not number.sign else "figure"
+    return _role_by_neighbours(digits, before, after, marks) if len(digits) <= 5 and not number.sign else "figure"
 
 
-def _role_among_words(digits: str, before: str, after: str, marks: str) -> Role:
-    """Whether a whole number that stands alone counts things or names one."""
+def _role_by_neighbours(digits: str, before: str, after: str, marks: str) -> Role:
+    """Whether a whole number with no unit counts things or names one."""
     if _PRODUCT.match(after):
         return "label" if after[1].isupper() and not re.search(r"[A-Z][a-z]{3,} \Z", before) else "name"
     if not (previous := _PREVIOUS_WORD.search(before)) or (previous["stop"] and len(previous["word"]) > 2):

@@ -10,13 +10,13 @@ _COMPANY = re.compile(r"([^›]*?), (?:\d+-[A-Z]|results)\b")
 
 
 def company_in(heading: str) -> str:
-    """Whose filing or release of results it is. Empty for any other document."""
+    """Return the company that a filing's label names. Empty for any other document."""
     return found[1] if (found := _COMPANY.match(heading)) else ""
 
 
 @lru_cache(maxsize=4096)
 def calendar_in(heading: str) -> Period:
-    """The period that a document's label says it reports on, from which its other dates can be named."""
+    """Return the period that a filing's label says it reports on. Empty for any other document."""
     stated = [mention.period for mention in mentions(heading.partition(" › ")[0])]
     dated = next((period for period in stated if period.end and period.months), Period())
     named = next((period for period in stated if period.year), Period())

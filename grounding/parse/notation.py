@@ -35,12 +35,12 @@ _KANJI_PLACES = {"十": 10, "百": 100, "千": 1000}
 
 
 def plain(text: str) -> str:
-    """`text` with ordinary digits, signs and hyphens, each character in its place."""
+    """Return `text` with ordinary digits, signs and hyphens. Every character keeps its position."""
     return text if text.isascii() else _ODD.sub(lambda odd: odd[0].translate(_PLAIN), text)
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """`text` with spaces in place of `spans`, so that every other character keeps its place."""
+    """Return `text` with spaces in place of `spans`, so that every other character keeps its position."""
     letters = list(text)
     for start, end in spans:
         letters[start:end] = " " * (end - start)
@@ -48,7 +48,7 @@ def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def decimal_marks(text: str) -> str:
-    """The decimal mark that `text` uses, by its other numbers and its language. Both, if it doesn't show."""
+    """Return the decimal mark that `text` uses, judged by its numbers and language, or both if that is unclear."""
     words = text[:_SAMPLE].lower().split()
     point, comma = (
         len(_NUMBERS_OF[mark].findall(text, 0, _SAMPLE)) + sum(map(_WORDS_OF[mark].__contains__, words))
@@ -59,7 +59,7 @@ def decimal_marks(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def values(digits: str, marks: str) -> tuple[Decimal, ...]:
-    """What `digits` may mean. Only `1,234` and `1.234` can mean two things, and `marks` chooses."""
+    """Return what `digits` may mean. Only forms like `1,234` and `1.234` have two meanings, and `marks` chooses."""
     if digits.isdecimal():
         return (Decimal(digits),)
     read = {
@@ -76,7 +76,7 @@ def step_of(value: Decimal) -> Decimal:
 
 
 def spelled(words: str) -> Decimal:
-    """The value of `two hundred and forty-one`."""
+    """Return the value of a number in words, such as `two hundred and forty-one`."""
     total = 0
     for word in re.findall(r"\w+", words.lower()):
         total = total * 100 if word == "hundred" else total + NUMBER_WORDS.get(word, 0)
@@ -84,7 +84,7 @@ def spelled(words: str) -> Decimal:
 
 
 def myriads(written: str) -> tuple[Decimal, int]:
-    """The value and scale of `1兆2,345億` or `三千五百万`, in the smallest unit written."""
+    """Return the value and scale of a number such as `1兆2,345億` or `三千五百万`, in the smallest unit written."""
     total, scale = Decimal(0), 0
     for group, unit in re.findall(r"([^万億亿兆]+)(.?)", written.replace(",", "")):
         last, scale = scale, SCALES.get(unit, 0)

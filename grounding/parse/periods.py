@@ -71,12 +71,12 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def mentions(text: str) -> Sequence[Mention]:
-    """Each period that `text` states, in order. "The three months ended July 29, 2023" is one."""
+    """Return each period that `text` states, in order. "The three months ended July 29, 2023" is one."""
     found: list[Mention] = []
     text = text.replace("_", " ")
     for match in _PART.finditer(text) if _HINT.search(text) else ():
         period = _read(match.lastgroup or "", match[0].lower())
-        if found and _LINK.fullmatch(text, found[-1].end, match.start()) and _adds(period, found[-1].period):
+        if found and _LINK.fullmatch(text, found[-1].end, match.start()) and _completes(period, found[-1].period):
             found[-1] = Mention(found[-1].start, match.end(), merged([found[-1].period, period]))
         else:
             found.append(Mention(*match.span(), period))
@@ -85,7 +85,7 @@ def mentions(text: str) -> Sequence[Mention]:
 
 @lru_cache(maxsize=4096)
 def period_in(text: str) -> Period:
-    """All that `text` says of one period. Where it says two things, the first holds."""
+    """Return all that `text` says of periods as one period. Where it says two things, the first holds."""
     return merged(mention.period for mention in mentions(text))
 
 
@@ -95,16 +95,17 @@ def first_period(text: str) -> Period:
 
 
 def years_in(text: str) -> tuple[int, ...]:
+    """Return the years of the periods that `text` states, each once."""
     return tuple(dict.fromkeys(year for mention in mentions(text) if (year := mention.period.any_year)))
 
 
 def without_periods(text: str) -> str:
-    """`text` with spaces in place of its periods, so that every other character keeps its place."""
+    """Return `text` with spaces in place of its periods, so that every other character keeps its position."""
     return blanked(text, ((mention.start, mention.end) for mention in mentions(text)))
 
 
 def merged(periods: Iterable[Period]) -> Period:
-    """One period from its parts, of which the earlier ones prevail. "June 30," and "2023" make a date."""
+    """Return one period made of these parts, the earlier ones prevailing. "June 30," and "2023" make a date."""
     whole = Period()
     for part in periods:
         whole = _joined(whole, part)
@@ -125,7 +126,7 @@ def _joined(first: Period, second: Period) -> Period:
     return Period(year=year, quarter=quarter, months=months, end=second.end if is_open and fits else first.end)
 
 
-def _adds(part: Period, period: Period) -> bool:
+def _completes(part: Period, period: Period) -> bool:
     same_length = part.months is None or period.months in (None, part.months)
     both_dated = part.any_year and period.any_year and not (period.year and part.end and part.months is None)
     repeats = (part.end and period.end) or (part.quarter and period.quarter) or (both_dated and not period.quarter)
@@ -173,7 +174,7 @@ def _date(words: str, digits: list[str]) -> str:
 
 
 def last_day(period: Period) -> tuple[int, int, int] | None:
-    """The year, month and day on which it ends, if it has a real date or month."""
+    """Return the year, month and day on which `period` ends, or None if it has no real date or month."""
     if not period.end_year:
         return None
     year, month, *day = map(int, period.end.split("-"))

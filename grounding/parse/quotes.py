@@ -19,21 +19,21 @@ _MOST_PLACES = 20
 
 
 def find_quote(quote: str, text: str) -> str | None:
-    """The source's own span that `quote` copies, or None. All may differ but letters and numbers."""
+    """Return the span of `text` that `quote` copies, or None. Spacing, case and punctuation may differ."""
     quote = _ADDED_HEADER.sub("", quote).strip()
     if not _TOKEN.search(quote):
         return None
     if places(quote, text):
         return quote
     for wording in dict.fromkeys((quote, html.unescape(quote))):
-        for start, end in islice(_alike(wording, text), _MOST_PLACES):
+        for start, end in islice(_same_letters(wording, text), _MOST_PLACES):
             if _is_whole(text, start, end):
                 return text[start:end]
     return None
 
 
 def places(span: str, text: str) -> list[Span]:
-    """Where `span` stands in `text`, without cutting a number in two."""
+    """Return where `span` stands in `text`, leaving out any place where it would cut a number in two."""
     if span == text:
         return [(0, len(text))]
     edges = (r"(?<!\d)" if span[:1].isdigit() else "", r"(?!\d)" if span[-1:].isdigit() else "")
@@ -52,10 +52,10 @@ def _occurrences(part: str, text: str) -> Iterator[Span]:
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:
-    return not (_cuts(text, start) or _cuts(text, end))
+    return not (_cuts_a_number(text, start) or _cuts_a_number(text, end))
 
 
-def _cuts(text: str, edge: int) -> bool:
+def _cuts_a_number(text: str, edge: int) -> bool:
     low = max(0, edge - 40)
     near, edge = plain(text[low : edge + 40]), edge - low
     if not 0 < edge < len(near) or not _INSIDE.match(near, edge):
@@ -65,7 +65,7 @@ def _cuts(text: str, edge: int) -> bool:
     return any(n.digits[0] < edge < n.digits[1] and n.role == "figure" and not n.others for n in numbers(near))
 
 
-def _alike(quote: str, text: str) -> Iterator[Span]:
+def _same_letters(quote: str, text: str) -> Iterator[Span]:
     """The spans of `text` that have the same letters and numbers as `quote`."""
     wanted = "".join(_folded(token) for token in _TOKEN.findall(plain(quote)))
     starts: dict[int, int] = {}
@@ -84,7 +84,7 @@ def _alike(quote: str, text: str) -> Iterator[Span]:
     opening, closing = (len(re.split(r"[\w\s]", side, maxsplit=1)[0]) for side in (quote, quote[::-1]))
     for low, high in _occurrences(wanted, "".join(folded)):
         if low in starts and high in ends:
-            yield _widened(text, starts[low], ends[high], opening, closing)
+            yield _with_edge_signs(text, starts[low], ends[high], opening, closing)
 
 
 def _folded(token: str) -> str:
@@ -92,7 +92,7 @@ def _folded(token: str) -> str:
     return f"<{token}>" if token[0].isdecimal() else unicodedata.normalize("NFKC", token).casefold()
 
 
-def _widened(text: str, start: int, end: int, opening: int, closing: int) -> Span:
+def _with_edge_signs(text: str, start: int, end: int, opening: int, closing: int) -> Span:
     """The span with the signs at its edges, such as `($` and `)%`, where the quote has any."""
     if opening and (signs := re.search(rf"[^\w\s|]{{1,{opening}}} ?\Z", text[max(0, start - 8) : start])):
         start -= len(signs[0])

@@ -40,14 +40,14 @@ _SUBJECT = re.compile(
 
 
 class Description(NamedTuple):
-    """What is said of one figure, or asked for."""
+    """What a text says about one figure, or what a lookup asks for."""
 
     own: Wording = Wording()
-    """From the words that are about it."""
+    """The terms of the words that are about it."""
     background: frozenset[str] = frozenset()
     """The terms of the sentence's earlier clauses, which may bear on it or not."""
     periods: tuple[Period, ...] = ()
-    """Those that it may be said of. Empty if that isn't clear."""
+    """The periods that it may be for. Empty if that isn't clear."""
     is_implied: bool = False
     """Whether its period is only the likely one, and so can prove nothing wrong."""
     negative: bool = False
@@ -59,7 +59,7 @@ class Description(NamedTuple):
 
 
 def described(words: str, sentence: str = "", terms: Glossary | None = None) -> Description:
-    """The description that `words` give, where no figure has to be told from another."""
+    """Return the description that all of `words` give. Use `descriptions` for a text with several figures."""
     terms, dated = terms or glossary(), mentions(words)
     return Description(
         own=terms.read(words),
@@ -72,7 +72,7 @@ def described(words: str, sentence: str = "", terms: Glossary | None = None) -> 
 
 
 def descriptions(text: str, figures: Sequence[Figure]) -> dict[int, Description]:
-    """The description of each figure of a plain `text`, by where the figure starts."""
+    """Return the description of each of the `figures` of a plain `text`, keyed by where the figure starts."""
     wordy = blanked(text, ((figure.start, figure.end) for figure in figures))
     dated = mentions(wordy)
     bare = blanked(wordy, ((mention.start, mention.end) for mention in dated))

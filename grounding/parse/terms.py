@@ -1,4 +1,4 @@
-"""Words as the terms that they come to, so that "capex" and "Purchases of property and equipment" are alike."""
+"""Reducing words to terms, so that "capex" and "Purchases of property and equipment" come out alike."""
 
 import re
 import tomllib
@@ -60,7 +60,7 @@ _ASIDE = re.compile(
 
 
 class Wording(NamedTuple):
-    """What a label, or the words about a figure, come to."""
+    """The terms of a label, or of the words about a figure. Another wording must have the `needed` ones to match."""
 
     needed: frozenset[str] = frozenset()
     optional: frozenset[str] = frozenset()
@@ -83,7 +83,7 @@ class Glossary:
             self._add([term if "_" in term else stem(term) for term in terms.split()], wordings)
         for wordings in synonyms:
             # A group that has a known wording joins that measure.
-            known = [terms for text in wordings if (terms := self._exactly(text))]
+            known = [terms for text in wordings if (terms := self._measure_worded(text))]
             self._add(known[0] if known else ["_".join(_stems(wordings[0])) + "_"], wordings)
             self.groups.append([*wordings])
         self.measures = frozenset(t for phrases in self._phrases.values() for terms in phrases.values() for t in terms)
@@ -96,11 +96,11 @@ class Glossary:
             longest_first = sorted({**self._phrases[phrase[0]], phrase: (*terms,)}.items(), key=lambda p: -len(p[0]))
             self._phrases[phrase[0]] = dict(longest_first)
 
-    def _exactly(self, text: str) -> tuple[str, ...] | None:
+    def _measure_worded(self, text: str) -> tuple[str, ...] | None:
         return self._phrases[phrase[0]].get(phrase) if (phrase := _stems(text)) else None
 
     def _read(self, text: str, *, label: bool = False) -> Wording:
-        """The terms of `text`, less its periods and units. In a `label`, refinements count as optional."""
+        """Return the terms of `text`, ignoring its periods and units. In a `label`, refinements are optional."""
         text = without_units(without_periods(text))
         asides = " ".join(_ASIDE.findall(text)) if label else ""
         words = _words(_ASIDE.sub(" ", text) if label else text)
@@ -113,7 +113,7 @@ class Glossary:
         return Wording(frozenset(needed), frozenset(optional - needed), _stems(text))
 
     def quickly(self, text: str) -> frozenset[str]:
-        """The terms and stems of a line, read with less care than `read` takes, and far faster."""
+        """Return the terms and stems of a line. This is less careful than `read`, and far faster."""
         words = [word for word in _WORD.findall(text.lower()) if word not in _FILLER and not word.isdecimal()]
         return frozenset((*map(stem, words), *(term for term, _ in self._terms(words, _OPTIONAL))))
 
@@ -121,7 +121,7 @@ class Glossary:
         """Each term, with whether it is optional."""
         at = 0
         while at < len(words):
-            matches = ((_ends(p, words, at), terms) for p, terms in self._phrases.get(stem(words[at]), {}).items())
+            matches = ((_end_of(p, words, at), terms) for p, terms in self._phrases.get(stem(words[at]), {}).items())
             end, terms = next((match for match in matches if match[0]), (0, ()))
             yield from ((term, False) for term in terms)
             yield from ((stem(w), w in optional) for w in words[at : end or at + 1] if not end or w in _OPTIONAL)
@@ -130,17 +130,18 @@ class Glossary:
 
 @cache
 def glossary(synonyms: Synonyms = ()) -> Glossary:
+    """Return the shared glossary, with the user's `synonyms` added."""
     return Glossary(synonyms)
 
 
 def is_measure(word: str) -> bool:
-    """Whether it is a measure's abbreviation, such as NPS, after which a number is a value and no name."""
+    """Return whether `word` abbreviates a measure, as NPS does, so that a number after it is a value and no name."""
     return word.isupper() and len(word) > 2 and bool(glossary().read(word).needed & glossary().measures)
 
 
 @lru_cache(maxsize=65_536)
 def stem(word: str) -> str:
-    """The stem of a word in lower case, or of the word that stands for it."""
+    """Return the stem of a lower-case word, or of the word that the glossary puts in its place."""
     root = next(iter(_stemmer().analyze(word)), word)
     return _same_words().get(root, root)
 
@@ -154,8 +155,8 @@ def _stemmer() -> "TextAnalyzer":
 
 @cache
 def _same_words() -> dict[str, str]:
-    pairs = ((word, standing) for standing, words in DATA["words"].items() for word in words)
-    return {_stemmer().analyze(word)[0]: _stemmer().analyze(standing)[0] for word, standing in pairs}
+    pairs = ((word, head) for head, words in DATA["words"].items() for word in words)
+    return {_stemmer().analyze(word)[0]: _stemmer().analyze(head)[0] for word, head in pairs}
 
 
 def _words(text: str) -> list[str]:
@@ -181,7 +182,7 @@ def _stems(text: str) -> tuple[str, ...]:
     return tuple(map(stem, _words(text)))
 
 
-def _ends(phrase: tuple[str, ...], words: Sequence[str], at: int) -> int:
+def _end_of(phrase: tuple[str, ...], words: Sequence[str], at: int) -> int:
     """Where `phrase` ends if it starts at `at`, with any optional words inside it. 0 if it doesn't."""
     for wanted in phrase:
         while at < len(words) and stem(words[at]) != wanted and words[at] in _OPTIONAL:

@@ -34,14 +34,14 @@ _FISCAL = re.compile(r"(?i)fiscal|FY|GJ")
 
 
 class Timing(NamedTuple):
+    """The fields of a figure's `Description` that say which period it is for."""
+
     periods: tuple[Period, ...] = ()
-    """Those that a figure may be said of. Empty if that isn't clear."""
     is_implied: bool = False
-    """Whether it is only the likely one, as in "up from 5", and so can prove nothing wrong."""
 
 
 def timings(text: str, bare: str, figures: Sequence[Figure], dated: Sequence[Mention]) -> list[Timing]:
-    """The timing of each figure. `bare` is `text` with its figures, and the periods that are `dated`, blanked."""
+    """Return the timing of each figure. `dated` are the periods of `text`, and `bare` has those and figures blanked."""
     years = [mention for mention in dated if mention.period.any_year]
     # "The 2019 annual report" gives other years' figures too.
     of_documents = {mention for mention in dated if _DOCUMENT.match(text, mention.end)}
@@ -93,7 +93,7 @@ def _after(figure: Figure, limit: int, text: str, bare: str, dated: Sequence[Men
 
 
 def completed(own: Sequence[Mention], dated: Sequence[Mention], text: str) -> tuple[Period, ...]:
-    """The periods that `own` mentions of `text` make up. In "Q2 sales were 5 in 2023", two make one."""
+    """Return the periods that `own`, some of those `dated` in `text`, make up. "Q2 sales in 2023" has one."""
     parts = [mention.period for mention in own if not mention.period.any_year]
     # A quarter elsewhere in the sentence leaves a year's length unclear.
     partial = any(m.period.months not in (None, 12) or len(m.period.end) == 7 for m in dated if m not in own)
@@ -107,6 +107,8 @@ def completed(own: Sequence[Mention], dated: Sequence[Mention], text: str) -> tu
 
 
 def year_before(periods: Sequence[Period]) -> tuple[Period, ...]:
+    """Return each of the periods that has a year, moved one year back."""
+
     def earlier(period: Period) -> Period:
         # A year of 52 weeks ends on another day each time.
         end = f"{period.end_year - 1}{period.end[4:7]}" if period.end_year else ""

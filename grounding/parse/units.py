@@ -34,6 +34,8 @@ _NAMED = re.compile(rf"(?<![a-z]){_MONEY}(?![a-z])|[$€£¥₹₩円]")
 
 
 class UnitLine(NamedTuple):
+    """A statement of scale, such as `(In millions)`, and where it stands."""
+
     at: int
     scale: int
     of_counts: bool
@@ -44,11 +46,11 @@ class UnitLine(NamedTuple):
 
 
 def unit_lines(text: str) -> list[UnitLine]:
-    """Each statement of a scale in a plain `text`."""
+    """Return each statement of a scale in a plain `text`."""
     found: list[UnitLine] = []
     offset = 0
     for line in text.splitlines(keepends=True):
-        for match in _statements(line.rstrip()):
+        for match in _unit_matches(line.rstrip()):
             word = match[match.lastgroup] if match.lastgroup else "k"
             before, after = line[max(0, match.start() - 50) : match.start()], line[match.start() : match.end() + 40]
             found.append(
@@ -74,7 +76,7 @@ class Scales(NamedTuple):
 
 
 def scales_in(text: str) -> Scales:
-    """What the unit lines in a plain `text` say of amounts, and of numbers of shares."""
+    """Return the scales that the unit lines of a plain `text` give to amounts, and to numbers of shares."""
     found = unit_lines(text)
     amounts, shares = ({unit.scale for unit in found if unit.of_counts is counts} for counts in (False, True))
     if not shares and _EXCEPT_SHARES.search(text):
@@ -85,13 +87,13 @@ def scales_in(text: str) -> Scales:
 
 
 def without_units(text: str) -> str:
-    """`text` less its phrases such as "(in millions, except per share data)"."""
+    """Return `text` without phrases such as "(in millions, except per share data)"."""
     if not _HINT.search(text.lower()):
         return text
     return _UNIT_PHRASE.sub(lambda phrase: " " if unit_lines(phrase[0]) else phrase[0], text)
 
 
-def _statements(line: str) -> Iterator[re.Match[str]]:
+def _unit_matches(line: str) -> Iterator[re.Match[str]]:
     # The full pattern is slow, so it is tried only around a scale word that no number owns.
     done = 0
     for hint in _HINT.finditer(line.lower()):
@@ -105,5 +107,5 @@ def _statements(line: str) -> Iterator[re.Match[str]]:
 
 
 def currencies(text: str) -> frozenset[str]:
-    """The currencies that a plain `text` may be naming."""
+    """Return the codes of all the currencies that a plain `text` may be naming."""
     return frozenset[str]().union(*(meaning(CURRENCIES, word) for word in set(_NAMED.findall(text.lower()))))

@@ -15,7 +15,7 @@ def _each(table: Mapping[T, str]) -> dict[str, T]:
 
 
 def either(words: Iterable[str]) -> str:
-    """A pattern for the longest of `words`, however it is spaced or hyphenated. Shared beginnings are tried once."""
+    """Return a pattern for the longest of `words`, however spaced or hyphenated. Shared beginnings are tried once."""
     words = sorted(words)
     branches = [
         (r"[\s-]{0,3}" if first == " " else re.escape(first)) + either(word[1:] for word in group)
@@ -28,7 +28,7 @@ def either(words: Iterable[str]) -> str:
 
 
 def meaning(table: Mapping[str, T], written: str) -> T:
-    """What `table` says of a text that `either(table)` matched."""
+    """Return the entry of `table` for a text that `either(table)` has matched."""
     if (key := written.lower()) in table:
         return table[key]
     return next(value for word, value in table.items() if _squeezed(word) == _squeezed(written))

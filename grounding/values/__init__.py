@@ -1,4 +1,4 @@
-"""A grid cell's value, read by code from the words that were checked: in whole units, with its sign and period."""
+"""A grid cell's value, in whole units and with its sign. `read_value` reads a worker's, `typed_value` a person's."""
 
 from .amounts import names_period
 from .cells import read_value, typed_value, yes_or_no

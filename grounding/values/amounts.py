@@ -1,4 +1,4 @@
-"""A cell's number. The value as a worker gives it says least: its claim, and the page, give its units and period."""
+"""A grid cell's number and its sign. A worker often gives only digits, so the claim and the page supply the rest."""
 
 import re
 from collections.abc import Sequence
@@ -33,13 +33,14 @@ _LOSS_OF = re.compile(r"(?i)\b(?:loss|deficit|used)\b(?:(?!profit|income|earning
 
 
 def names_period(column: Column) -> bool:
-    """Whether a column says which period it wants. If it doesn't, it means its row's own."""
+    """Return whether a column says which period it wants. If it doesn't, it means its row's own."""
     asked = plain(f"{column.name} ; {column.question}")
     is_dated = any(mention.period.any_year for mention in mentions(asked))
     return is_dated or bool(RELATIVE.search(asked) or _OTHER_PERIOD.search(asked))
 
 
 def typed_amount(written: str, type_: ColumnType, currency: str) -> Reading:
+    """Return the number that a person has typed. Raises `Ungrounded` if it isn't one of this type."""
     figure = _only_number(written := plain(written))
     if figure.rate and type_ == "money":
         raise Ungrounded("An amount of money is no percent.")
@@ -49,6 +50,7 @@ def typed_amount(written: str, type_: ColumnType, currency: str) -> Reading:
 
 
 def read_amount(written: str, column: Column, claim: str, cited: Sequence[Support], period: str) -> Reading:
+    """Return a worker's number in whole units. Raises `Ungrounded` if the citations don't give it for this column."""
     figure = _only_number(written := plain(written))
     said = next((n for n in numbers(plain(claim)) if n.values[:1] == figure.values[:1]), figure)
     number, source = _in_source(figure, claim, cited)
@@ -102,7 +104,6 @@ def _in_source(figure: Figure, claim: str, cited: Sequence[Support]) -> tuple[Fi
 
 
 def _may_be_rounding_of(number: Figure, figure: Figure) -> bool:
-    """Whether `figure` may be `number` rounded, in any scale."""
     half = step_of(figure.values[0]) / 2
     return any(abs(number.values[0].scaleb(shift) - figure.values[0]) <= half for shift in (0, -3, -6, -9, 3, 6))
 
@@ -169,7 +170,7 @@ def _is_written_negative(figure: Figure, text: str, *, in_prose: bool = False) -
 def _is_negative(
     column: Column, figure: Figure, written: str, number: Figure | None, source: Support | None
 ) -> tuple[bool, tuple[str, ...]]:
-    """Whether a worker's `figure`, which the source has as `number`, is negative; and any flag on that."""
+    """Whether a worker's `figure`, which the source has as `number`, is below zero, and any flag to raise."""
     cell = source.cell_of(number) if source and number else None
     is_change = CHANGE in glossary().read(column.name).needed
     is_cost = names_outflow(column.name) and not (figure.rate or is_change or has_both_directions(column.name))

@@ -1,4 +1,4 @@
-"""A worker's or a person's value for a column of any type."""
+"""A worker's or a person's value for a column of any type. A date comes out in ISO form."""
 
 import re
 from collections.abc import Sequence
@@ -27,11 +27,12 @@ _AHEAD = 30
 
 
 def yes_or_no(written: str) -> bool | None:
+    """Return True for "yes" or "true", False for "no" or "false", and otherwise None."""
     return _ANSWERS.get(written.strip(" .").lower())
 
 
 def read_value(written: str, column: Column, claim: str, cited: Sequence[Support], period: str = "") -> Reading:
-    """What a worker's `written` value comes to, given its `claim` and what that cites. `period` is the row's.
+    """Return the value that a worker has `written`, given its `claim` and what that cites. `period` is the row's.
 
     Raises `Ungrounded`, with what to mend, if it isn't of the column's type or isn't what the citations give.
     """
@@ -47,7 +48,7 @@ def read_value(written: str, column: Column, claim: str, cited: Sequence[Support
 
 
 def typed_value(written: str, type_: ColumnType, currency: str = "") -> tuple[Value, str]:
-    """A value that a person has typed for a column of this type, and its text. Raises `InputError` if it isn't one."""
+    """Return the value that a person has typed, and its text. Raises `InputError` if it isn't of this type."""
     written = " ".join(written.split())
     try:
         return (typed_amount(written, type_, currency) if type_ in NUMERIC else _read_words(written, type_))[:2]

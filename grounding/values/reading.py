@@ -1,4 +1,4 @@
-"""What a value comes to, and how a number is written for the reader."""
+"""A grid cell's value once it has been read, and how a number is written for the reader."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -18,11 +18,12 @@ class Reading(NamedTuple):
 
 
 def plain_number(exact: Decimal | Fraction) -> int | float:
+    """Return an exact number as an int if it is whole, and otherwise as a float."""
     return int(exact) if exact == int(exact) else float(exact)
 
 
 def number_text(value: float, type_: ColumnType, currency: str = "") -> str:
-    """A computed number for the reader."""
+    """Return a computed number as the reader sees it, such as `$23,601 million` or `43.6%`."""
     if type_ == "percent":
         return f"{value:,.1%}"
     size = abs(value)

@@ -1,1 +1,4 @@
-"""The audit's dealings with files: reading the user's document, and finding where the sources state its figures."""
+"""The part of the audit that reads files. Its rules are in `grounding.audit`.
+
+`reading` opens the user's document, `copies` keeps it out of its own sources, and `tie_out` checks all its figures.
+"""

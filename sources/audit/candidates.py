@@ -48,14 +48,14 @@ class Candidate(NamedTuple):
     """Whether it is likely enough to be, that it may show the figure wrong."""
 
     def dated(self, written: MemoFigure) -> MemoFigure:
-        """A figure for which the document gives no period is likeliest for the one that a filing reports on."""
+        """Return the figure, dated by this filing's own period if the document gives it none."""
         if written.period or written.is_base or not (own := _reported(self.file.document)):
             return written
         return replace(written, said=written.said._replace(periods=(own,), is_implied=True))
 
 
 class AuditSources:
-    """The sources of one audit. It keeps what it has read of them."""
+    """The source files of one audit, by company. Each is read once."""
 
     def __init__(self, library: Library, terms: Glossary) -> None:
         self.library, self.terms = library, terms
@@ -63,15 +63,15 @@ class AuditSources:
         self._called: dict[str, set[str]] = {}
         """These two are by company: its files, and what the document calls it."""
         self._filers = {d: name[:5].lower() for d in library.documents() if (name := company_in(d.entry.title))}
-        self._index_of = cache(partial(FileIndex, library, terms=terms))
+        self._file = cache(partial(FileIndex, library, terms=terms))
         self._parts = cache(self._parts_in)
         self.companies = cache(self._companies)
 
     def candidates(self, written: MemoFigure) -> list[Candidate]:
-        """The files of its company, starting with the filing for its period, and then the best of any others."""
+        """Return the files of the figure's company, the filing for its period first, and then the best of the rest."""
         setting = written.setting
         own = {
-            document: Candidate(self._index_of(document), setting.is_sure and not n, not n)
+            document: Candidate(self._file(document), setting.is_sure and not n, not n)
             for n, company in enumerate(setting.companies[:3])
             for document in self._filings(company, written)[: 2 if n else MOST_FILES]
         }
@@ -80,24 +80,24 @@ class AuditSources:
             others = self.library.best_matching(f"{written.words} {' '.join(setting.headings[:1])}", others)
         are_many = len({*self._filers.values()}) > 1
         for document in others[:MOST_FILES]:
-            is_anyones = are_many and document in self._filers
-            own[document] = Candidate(self._index_of(document), not (setting.companies or is_anyones), not is_anyones)
+            is_rival = are_many and document in self._filers
+            own[document] = Candidate(self._file(document), not (setting.companies or is_rival), not is_rival)
         found = own.values()
-        return [Candidate(c.file, False, False) if self._is_another(written, c.file) else c for c in found]
+        return [Candidate(c.file, False, False) if self._names_stranger(written, c.file) else c for c in found]
 
     def about(self, written: MemoFigure) -> list[Document]:
-        """The files in which a worker may look for a figure."""
+        """Return the files in which a worker may look for a figure."""
         own = (d for company in written.setting.companies[:3] for d in self._of[company][:MOST_FOR_WORKER])
         return [*dict.fromkeys([*(candidate.file.document for candidate in self.candidates(written)), *own])]
 
     def likeliest_period(self, figures: Sequence[MemoFigure]) -> Period | None:
-        """That of the filing with most of the figures. Of two that have as many, the later only repeats them."""
+        """Return the period of the filing that has most of the figures. In a tie, the later only repeats them."""
         long = [written for written in figures if written.company and digits_of(written.figure) > 2]
         company = "".join(multimode(written.company for written in long)[:1])
         own = [written for written in long if written.company == company][:_MOST_POLLED]
 
         def held(document: Document) -> int:
-            file = self._index_of(document)
+            file = self._file(document)
             return sum(file.has(w.figure, self.query(w, file).sought, 1) for w in own)
 
         filings = [d for d in likeliest_first(self._of.get(company, ()), None) if _reported(d)][: 2 * MOST_FILES]
@@ -108,6 +108,7 @@ class AuditSources:
         return any(name.lower() in text.lower() for name in self._called[company])
 
     def query(self, written: MemoFigure, file: FileIndex) -> FigureQuery:
+        """Return what to look for in this file: the figure's words without its company, and with any segment."""
         said, read = written.said, self.terms.read
         # In another company's filing, the name of a customer or rival is a word to look for.
         owners = [company for company in written.setting.companies if file.document in self._of[company]]
@@ -153,7 +154,7 @@ class AuditSources:
         for words, documents in self.library.entities(f"of {name}"):
             company = next((company_in(d.entry.title) for d in documents if d in self._filers), "")
             # A file may be named for its topic, as "Service review" is, and a sheet's title is its columns.
-            if not company and any(d.is_rows or self._index_of(d).is_common(words) for d in documents[:MOST_FILES]):
+            if not company and any(d.is_rows or self._file(d).is_common(words) for d in documents[:MOST_FILES]):
                 continue
             known = (other for other in self._of if other.split()[0] == words.split()[0])
             found.append(company := company or next(known, words))
@@ -167,7 +168,7 @@ class AuditSources:
         found = (name for name in runs if file.is_name(name) and not self.companies(name))
         return self.terms.read(" , ".join(found)).needed - self.terms.measures - self.terms.grouping
 
-    def _is_another(self, written: MemoFigure, file: FileIndex) -> bool:
+    def _names_stranger(self, written: MemoFigure, file: FileIndex) -> bool:
         """Whether a title names someone whom a filing never mentions, and none of the sources' companies."""
         for heading in written.setting.headings if file.document in self._filers else ():
             runs = [run for _, run in names_in(heading)]
@@ -175,11 +176,11 @@ class AuditSources:
                 return False
             words = {word for run in runs for word in re.findall(r"[^\W\d]{3,}", run.lower())} - _KINDS_OF_DOCUMENT
             is_title = mentions(heading) or (heading == written.setting.headings[-1] and not written.setting.companies)
-            strange = {word for word in words if is_title and not file.mentions(word)}
+            unknown = {word for word in words if is_title and not file.mentions(word)}
             above = written.setting.headings[written.setting.headings.index(heading) + 1 :]
-            # Under a company's own heading, a strange word is another's name only if that heading has it too.
+            # Under a company's own heading, an unknown word is another's name only if that heading has it too.
             owned = [text.lower() for text in above if any(self.companies(run) for _, run in names_in(text))]
-            if any(not owned or word in owned[0] for word in strange):
+            if any(not owned or word in owned[0] for word in unknown):
                 return True
         return False
 

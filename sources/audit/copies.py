@@ -12,7 +12,7 @@ _ALIKE, _MOST_COMPARED = 85, 20
 
 
 def copies_of(audit: Audit, library: Library) -> list[Document]:
-    """The files with the document's bytes, or with nearly its words: another format, a draft, a commented copy."""
+    """Return the files with the document's bytes, or nearly its words: another format, a draft, a commented copy."""
     from rapidfuzz.fuzz import ratio
 
     words = _words(" ".join(block.text for block in audit.blocks))

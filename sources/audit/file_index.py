@@ -49,7 +49,7 @@ class Hits(NamedTuple):
 
 
 class FileIndex:
-    """It keeps the pages that it has laid out, and the terms of the lines that it has read."""
+    """A file's numbers, sorted by their digits. It keeps the pages that it lays out and the lines that it reads."""
 
     def __init__(self, library: Library, document: Document, terms: Glossary) -> None:
         self.document, self._library = document, library
@@ -68,7 +68,7 @@ class FileIndex:
         return self._pages[evidence.id]
 
     def hits(self, figures: Iterable[Figure], sought: SoughtWords, reach: int = _AROUND) -> list[Hits]:
-        """The pages with a number that one of `figures` may be a rounding of, at any scale, most promising first."""
+        """Return the pages with a number that one of `figures` may be a rounding of, at any scale, best first."""
         found: defaultdict[int, list[tuple[float, _Number]]] = defaultdict(list)
         alike = {number: figure for figure in figures for number in self._like(figure)}
         for number, figure in [*alike.items()][:_MOST_HITS]:
@@ -86,7 +86,7 @@ class FileIndex:
         return any(hits.score > 1 for hits in self.hits([figure], sought, reach))
 
     def lines_like(self, passage: Evidence, sought: SoughtWords) -> list[tuple[int, int]]:
-        """Where the passage has lines with numbers, and with a telling word like those sought in or just above them."""
+        """Return the spans of the lines that have a number, and a word that is sought in or just above them."""
         lines = list(re.finditer(r".+", passage.text))
         worths = [sought.quick_score(self._terms(line[0])) for line in lines]
         near = (max(worth, 0.8 * above) for worth, above in zip(worths, [0, *worths], strict=False))
@@ -100,11 +100,11 @@ class FileIndex:
         return word.lower() in self._lower
 
     def initials_of(self, names: Terms) -> Terms:
-        """The abbreviations that the file defines for these names, as "Boeing Commercial Airplanes (BCA)" does."""
+        """Return the abbreviations that the file defines for these names, as "Acme Home Tools (AHT)" does."""
         return frozenset(short for short, terms in self._abbreviations if names <= terms) if names else names
 
     def is_common(self, words: str) -> bool:
-        """Whether the file also has these words in lower case, and so as no name."""
+        """Return whether the file also has these words in lower case, which shows that they are no name."""
         return bool(re.search(rf"(?<![\w./@]){re.escape(words.lower())}\b(?![./@_]\w)", self._text))
 
     def _is_name(self, words: str) -> bool:

@@ -27,7 +27,7 @@ class _PdfLine(NamedTuple):
 
 
 def pages_of(data: bytes, passages: Sequence[Passage]) -> Iterator[tuple[str, list[Block]]]:
-    """Each page's name and blocks. `passages` are what the reader made of the file."""
+    """Yield each page's name and blocks. `passages` are what the PDF reader made of the file."""
     pages: dict[int, list[_PdfLine]] = {}
     before: list[Cell] = []
     for number, group in groupby(passages, key=lambda passage: passage.page or 1):
@@ -53,7 +53,7 @@ def _blocks(lines: Sequence[_PdfLine], usual: float) -> Iterator[Block]:
     right = max((word.right for line in lines for word in line.words), default=0)
     runs: list[list[_PdfLine]] = []
     for line in lines:
-        if runs and _goes_on(runs[-1][-1], line, right):
+        if runs and _is_same_block(runs[-1][-1], line, right):
             runs[-1].append(line)
         else:
             runs.append([line])
@@ -69,8 +69,7 @@ def _blocks(lines: Sequence[_PdfLine], usual: float) -> Iterator[Block]:
             yield text
 
 
-def _goes_on(above: _PdfLine, line: _PdfLine, right: float) -> bool:
-    """Whether two lines are rows of one table, or lines of one paragraph."""
+def _is_same_block(above: _PdfLine, line: _PdfLine, right: float) -> bool:
     if above.cells or line.cells:
         return bool(above.cells and line.cells) and above.cells[0].position[0] == line.cells[0].position[0]
     if not above.words or not line.words or _MARKER.match(line.text):

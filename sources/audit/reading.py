@@ -27,7 +27,7 @@ _FRONT_MATTER = re.compile(r"(?s)\A---\n(?:.*?^title: *[\"']?([^\n\"']*))?.*?\n-
 
 
 def read_document(path: Path, settings: Settings) -> Audit:
-    """The file as an audit that has no figures yet.
+    """Return the file as an audit that has no figures yet.
 
     Raises `InputError` if the file is missing, unreadable or of a kind that can't be audited.
     """
@@ -44,7 +44,7 @@ def read_document(path: Path, settings: Settings) -> Audit:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
     except InputError as error:
         raise InputError(f"{path} can't be audited: {error}.") from None
-    # Passages repeat their tables' heads, so this count is rough. It spares a very long document the exact one.
+    # Passages repeat their tables' heads, so this count is rough. It refuses a very long document early.
     refuse_too_many(path.name, [passage.text for passage in passages], slack=1.5)
     match format_of(path.name).kind:
         case "word":
@@ -66,7 +66,7 @@ def read_document(path: Path, settings: Settings) -> Audit:
 
 
 def read_request(given: AuditRequest | Json) -> Audit:
-    """The document in the graph's input: its `text`, or the blocks that `read_document` gave. No file is opened."""
+    """Return the audit that the graph's input asks for, opening no file. Raises `InputError` if it is malformed."""
     try:
         if isinstance(given, dict) and "blocks" in given:
             audit = Audit.model_validate(given).but(figures=(), path=None)

@@ -18,13 +18,14 @@ from ..documents.stated import Stated
 
 
 class Records:
-    """Every claim that it makes has passed the check, so that `vmao check` can read an audit's sources again."""
+    """Makes the records of one audit. Each claim passes the check, so that `vmao check` can verify it later."""
 
     def __init__(self) -> None:
         self.known: dict[str, Evidence | Claim] = {}
         self._claims: dict[tuple[str, int], Claim | None] = {}
 
     def figure(self, written: MemoFigure, tie: Tie, locator: str) -> AuditedFigure:
+        """Return a figure's record, and add the claims and evidence that it cites to `known`."""
         places = list(_places(tie))
         claims = [claim for place in places if (claim := self._claim(place))]
         evidence = places[0].page.evidence if places else None

@@ -24,24 +24,25 @@ _UNPRINTED = {"per_share", "net_income", "united_states", CHANGE}
 
 
 def tie(written: MemoFigure, files: AuditSources) -> Tie:
-    """What the sources show of a figure. A file that confirms it decides, and so does its own filing."""
+    """Return what the sources show of a figure. A file that confirms it decides, and so does its own filing."""
     candidates = files.candidates(written) if written.figure.role != "name" else ()
     searches = [_Search(written, c, files, bool(n and c.file.calendar.end)) for n, c in enumerate(candidates)]
     earlier: list[Tie] = []
     for search in searches:
-        is_anothers = written.setting.is_sure and written.setting.companies[1:] and not search.candidate.may_differ
-        if is_anothers and any(other.status == "found" for other in earlier):
+        is_other_company = written.setting.is_sure and written.setting.companies[1:] and not search.candidate.may_differ
+        if is_other_company and any(other.status == "found" for other in earlier):
             break
         found = search.tie()
-        if is_anothers and not (found.place and files.is_named_in(written.company, found.place.quote)):
+        if is_other_company and not (found.place and files.is_named_in(written.company, found.place.quote)):
             continue  # Another company's filing states its figure only where it names it.
-        if is_anothers and found.status == "found":
+        if is_other_company and found.status == "found":
             return found
         is_its_filing = found.place and found.place.page.calendar.end and not earlier
         if found.status == "confirmed" or (found.status == "found" and is_its_filing):
             return _with_recast(written, found, earlier, searches)
-        is_afar = found.place and found.place.page.calendar.end and search is not searches[0]
-        earlier += [found] if found.place and not (is_afar and found.status == "differs" and found.score < 1) else []
+        is_other_filing = found.place and found.place.page.calendar.end and search is not searches[0]
+        if found.place and not (is_other_filing and found.status == "differs" and found.score < 1):
+            earlier.append(found)
     if earlier and earlier[0].place and earlier[0].place.page.calendar.end:
         # Another file may give, for this very period, what its filing seems to deny.
         dated = (other for other in earlier if other.place and other.place.agrees(written.period) == "same")
@@ -50,7 +51,7 @@ def tie(written: MemoFigure, files: AuditSources) -> Tie:
 
 
 def search_loosely(written: MemoFigure, verdict: Tie, files: AuditSources) -> Tie:
-    """The verdict after a looser search of its own files, if it is absent, or differs for no known cause."""
+    """Return the verdict after a looser search, if the figure is absent or differs for no known cause."""
     is_doubtful = verdict.status == "absent" or (verdict.status == "differs" and not verdict.reason)
     is_own_estimate = written.setting.is_forecast and written.setting.is_own_view
     if not is_doubtful or is_own_estimate or not written.is_measure:
@@ -68,7 +69,7 @@ def search_loosely(written: MemoFigure, verdict: Tie, files: AuditSources) -> Ti
 
 
 def looked_up(written: MemoFigure, files: AuditSources) -> Tie:
-    """The cell that the words about a figure name, whatever its value: `confirmed` if they name it in full."""
+    """Return the cell that a figure's words name, whatever its value. It is `confirmed` if they name it in full."""
     searches = [_Search(written, candidate, files) for candidate in files.candidates(written)[:2] if candidate.is_own]
     if place := next(filter(None, (search.named() for search in searches)), None):
         return Tie("confirmed", place)
@@ -77,11 +78,10 @@ def looked_up(written: MemoFigure, files: AuditSources) -> Tie:
 
 
 class _Search:
-    """One figure in one file."""
+    """The search for one figure in one file. It `is_brief` in a company's filings other than the likeliest."""
 
     def __init__(self, written: MemoFigure, candidate: Candidate, files: AuditSources, is_brief: bool = False) -> None:
         self._is_brief = is_brief
-        """Whether it is only another filing of the company, and so gets a shorter look."""
         self.written, self.candidate, self._files = candidate.dated(written), candidate, files
         self.file = candidate.file
         self._is_reported_here = candidate.is_own and not (written.setting.is_forecast or written.is_derived)

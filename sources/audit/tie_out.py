@@ -21,19 +21,21 @@ from .search import looked_up, search_loosely, tie
 
 
 class Tied(NamedTuple):
+    """One figure's record, with the figure as it was read."""
+
     figure: AuditedFigure
     written: MemoFigure
     files: Sequence[Document]
-    """Where it might still be settled. None if code has settled it, or if it is an estimate."""
+    """Where a worker might still settle it. Empty if code has settled it, or if it is an estimate."""
 
 
 def tie_out(blocks: Sequence[DocumentBlock], library: Library, terms: Glossary) -> tuple[list[Tied], Citable]:
-    """Every figure of the blocks with code's verdict, and the claims and evidence that those cite.
+    """Return every figure of the blocks with code's verdict, and the claims and evidence that those cite.
 
     The library must not hold the document itself.
     """
     files, records = AuditSources(library, terms), Records()
-    ties = _redated(blocks, verdicts(figures_in(blocks, files.companies), files), files)
+    ties = _redated(blocks, _verdicts(figures_in(blocks, files.companies), files), files)
     figures = [records.figure(written, ties[written], blocks[written.block].locator) for written in ties]
     for first, later in contradictions([*ties], [*ties.values()]):
         figures[later] = figures[later].but(contradicts=figures[first].id)
@@ -41,7 +43,7 @@ def tie_out(blocks: Sequence[DocumentBlock], library: Library, terms: Glossary) 
     return [*map(Tied, figures, ties, open_in)], records.known
 
 
-def verdicts(figures: Sequence[MemoFigure], files: AuditSources) -> dict[MemoFigure, Tie]:
+def _verdicts(figures: Sequence[MemoFigure], files: AuditSources) -> dict[MemoFigure, Tie]:
     ties = {written: tie(written, files) for written in figures}
     formulas = formulas_of(figures)
     ties = reconciled(ties)
@@ -68,7 +70,7 @@ def _redated(
         return ties
     figures = figures_in(blocks, files.companies, period)
     moved = {new for old, new in zip(ties, figures, strict=True) if old.period != new.period}
-    again = verdicts(figures, files) if len(moved) > 2 else {}
+    again = _verdicts(figures, files) if len(moved) > 2 else {}
     if sum(verdict.status in PROVED for verdict in again.values()) < proved + 2:
         return ties
     note = f"The document's period is unclear, and was taken to be {period}."
@@ -98,11 +100,11 @@ def _operands(formula: Formula, ties: Mapping[MemoFigure, Tie], files: AuditSour
     found: dict[MemoFigure, Tie] = {}
     for operand in formula.operands:
         beside = operand.beside and (ties.get(operand.beside) or found[operand.beside])
-        found[operand.written] = ties[operand.written] if operand.is_given else _named(operand, beside, files)
+        found[operand.written] = ties[operand.written] if operand.is_given else _look_up(operand, beside, files)
     return [found[operand.written] for operand in formula.operands]
 
 
-def _named(operand: Operand, beside: Tie | None, files: AuditSources) -> Tie:
+def _look_up(operand: Operand, beside: Tie | None, files: AuditSources) -> Tie:
     """An operand that the words only name: from the row of the figure that it goes with, or else by its name."""
     if not beside:
         return looked_up(operand.written, files)

@@ -56,8 +56,8 @@ def test_a_rival_that_is_mentioned_does_not_take_over_the_later_sections(filings
     assert verdicts(audited(memo, filings)) == [("$1,240 million", "confirmed")]
 
 
-def test_each_usual_slip_comes_with_the_right_value_and_its_cause(filings):
-    slips = {
+def test_each_common_mistake_comes_with_the_right_value_and_its_cause(filings):
+    mistakes = {
         "Sales were $1,100 million.": ("$1,240 million", "2023"),
         "R&D spending was $255 million.": ("$64 million", "Selling, general"),
         "Depreciation and amortization came to $818 million.": ("$188 million", "swapped"),
@@ -70,10 +70,10 @@ def test_each_usual_slip_comes_with_the_right_value_and_its_cause(filings):
         "Operating income was $31 million.": ("$121 million", "page 2"),
     }
 
-    report = audited("# Acme in 2024\n\n" + "\n\n".join(slips), filings)
+    report = audited("# Acme in 2024\n\n" + "\n\n".join(mistakes), filings)
 
-    found = {f.context: (f.expected, slips[f.context][1] in f.reason) for f in report.audit.figures if f.expected}
-    assert found == {sentence: (expected, True) for sentence, (expected, _) in slips.items()}
+    found = {f.context: (f.expected, mistakes[f.context][1] in f.reason) for f in report.audit.figures if f.expected}
+    assert found == {sentence: (expected, True) for sentence, (expected, _) in mistakes.items()}
 
 
 def test_nothing_wrong_or_unsourced_is_ticked(filings):
