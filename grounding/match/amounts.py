@@ -130,7 +130,7 @@ def _rounds_to(said: Figure, claimed: Decimal, value: Decimal) -> bool:
         return True
     step, coarse = step_of(claimed), step_of(claimed.normalize())
     # Zeros before the point may be rounding (1,200) or digits (120). After a hedge they are rounding.
-    if step == 1 and claimed and abs(error) <= claimed / (5 if said.hedge else 10):
+    if step == 1 and claimed and (said.hedge == "over" or abs(error) <= claimed / (5 if said.hedge else 10)):
         plainly_round = len(_digits(claimed)) > 1 and (coarse > 10 or (said.scale and step_of(value) < 1))
         step = coarse if said.hedge or (plainly_round and not said.rate) else step
     bounded = {"over": 0 < error < step, "under": 0 < -error < step}

@@ -1,12 +1,14 @@
 """From the way a number is written to its value. A `Decimal` keeps the precision that was written."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 
 from .vocabulary import NUMBER_WORDS, SCALES
 
+FRACTION = "[¼-¾⅐-⅞]"
 _PLAIN = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # Full-width forms.
     **dict.fromkeys(map(ord, "−‐‑‒\ufffe\u00ad"), ord("-")),
@@ -29,6 +31,7 @@ _WORDS_OF = {
         "millionen milliarden prozent les des du et los las del het een".split()
     ),
 }
+_HALF = re.compile(r"and\s\w+\Whalf")
 _SAMPLE = 2_000
 _KANJI = {digit: value for value, digit in enumerate("〇一二三四五六七八九")}
 _KANJI_PLACES = {"十": 10, "百": 100, "千": 1000}
@@ -76,11 +79,18 @@ def step_of(value: Decimal) -> Decimal:
 
 
 def spelled(words: str) -> Decimal:
-    """Return the value of a number in words, such as `two hundred and forty-one`."""
-    total = 0
-    for word in re.findall(r"\w+", words.lower()):
+    """Return the value of a number in words, such as `two hundred and forty-one` or `one and a half`."""
+    total, whole = 0, _HALF.sub("", words.lower())
+    for word in re.findall(r"\w+", whole):
         total = total * 100 if word == "hundred" else total + NUMBER_WORDS.get(word, 0)
-    return Decimal(total)
+    return Decimal(total) if whole == words.lower() else total + Decimal("0.5")
+
+
+def mixed_number(written: str) -> Decimal:
+    """Return the value of `6½`, `6 1/2` or `6 and a half`."""
+    whole, *parts = map(int, re.findall(r"\d+", written.replace(",", "")))
+    fraction = parts[0] / parts[1] if parts else unicodedata.numeric(written[-1], 0.5)
+    return whole + Decimal(f"{fraction:.6g}")
 
 
 def myriads(written: str) -> tuple[Decimal, int]:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from .figures import numbers
-from .notation import plain
+from .notation import FRACTION, plain
 
 Span = tuple[int, int]
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
-_INSIDE = re.compile(r"(?<=\d)[.,' \xa0]?\d|(?:(?<=\d[,' \xa0])|(?<=\.))\d")
+_INSIDE = re.compile(rf"(?<=\d)(?:[.,' \xa0]?\d| ?{FRACTION})|(?:(?<=\d[,' \xa0])|(?<=\.))\d")
 _ADDED_HEADER = re.compile(r"(?m)^\[columns] \|.*")
 """A line that a model is shown above a table, and that the source doesn't have."""
 _MOST_PLACES = 20

@@ -64,7 +64,8 @@ def read_amount(written: str, column: Column, claim: str, cited: Sequence[Suppor
 
     # The page shows whether 25.000 has a decimal mark.
     readings = [value for value in figure.values if number and value in number.values] or figure.values
-    digits = written[slice(*figure.digits)] if readings[0] == figure.values[0] else f"{readings[0]:,f}"
+    digits = written[slice(*figure.digits)]
+    digits = digits if readings[0] == figure.values[0] and not re.search("[a-z]{3}", digits) else f"{readings[0]:,f}"
     if rate:
         scale, currency, text = _RATES[rate], "", f"{digits}{'%' if rate == 'percent' else f' {rate}'}"
     else:

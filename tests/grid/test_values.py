@@ -43,6 +43,9 @@ def read(column, value, text, period=""):
         ("Cap:money", "Five Million Dollars ($5,000,000)", "It is Five Million Dollars ($5,000,000).", 5_000_000),
         ("Notice:number", "thirty (30) days", "Give thirty (30) days of notice.", 30),
         ("Notice:number", "(30) days", "Give thirty (30) days of notice.", 30),
+        ("Fee:money", "one and a half million dollars", "It is one and a half million dollars.", 1_500_000),
+        ("Rate:percent", "6½%", "It bears 6½% a year.", 0.065),
+        ("Rate:percent", "six and one-half percent (6 1/2%)", "It is six and one-half percent (6 1/2%).", 0.065),
         ("Royalty:percent", "five percent (5%)", "It is five percent (5%) of sales.", 0.05),
         ("Start:date", "06-01-2021", "It begins on 06-01-2021 and ends on 06-15-2022.", "2021-06-01"),
         ("Start:date", "06/01/2021", "It begins on 06/01/2021 and ends on 15/06/2022.", "2021-01-06"),
@@ -59,8 +62,8 @@ def test_a_value_is_read_as_its_source_means_it(column, value, text, expected):
 @pytest.mark.parametrize(
     ("column", "value", "text", "period"),
     [
-        ("Fee:money", "one and a half million dollars", "It is one and a half million dollars.", ""),
-        ("Rate:percent", "6½%", "It bears 6½% a year.", ""),
+        ("Fee:money", "one and a quarter million dollars", "It is one and a quarter million dollars.", ""),
+        ("Rate:percent", "6%", "It bears 6¾% a year.", ""),
         ("Start:date", "February 30, 2021", "It starts on February 30, 2021.", ""),
         ("Revenue:money", "1,000", TABLE, "FY2019"),
         ("Revenue:money", "1,000", TABLE, "FY2024"),
@@ -70,6 +73,13 @@ def test_a_value_is_read_as_its_source_means_it(column, value, text, expected):
 def test_a_value_that_code_cannot_read_rightly_is_refused(column, value, text, period):
     with pytest.raises(Ungrounded):
         read(column, value, text, period)
+
+
+def test_a_value_in_words_is_shown_in_digits():
+    assert (
+        read("Fee:money", "two and a half million dollars", "It is two and a half million dollars.").text
+        == "$2.5 million"
+    )
 
 
 def test_a_value_that_may_mean_something_else_is_flagged():

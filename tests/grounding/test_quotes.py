@@ -29,6 +29,7 @@ def test_a_quote_gives_the_sources_own_span(quote, text, span):
         ("Sales 15", "Sales 1 5"),
         ("Sales 15", "Sales 150"),
         ("Sales 1,234", "Sales 1,234.5"),
+        ("It bears 6", "It bears 6½%"),
         ("Sales 1,", "Sales 1,234"),
         ("234 crates", "1,234 crates"),
         ("5 crates", "0.5 crates"),
