@@ -79,7 +79,7 @@ def _span(quote: str, item: Evidence | Claim) -> str:
 def check_text(text: str, citations: list[Citation], shown: Citable, *, query: str = "") -> Check:
     """Check a claim's figures, references and quotations against citations that `resolve` has returned."""
     if not citations:
-        return checked(reason=reference_problem(text, query) or count_problem(text, (), (), 0))
+        return checked(reason=reference_problem(text, query) or count_problem(text, (), shown, "", 0))
     cited = [Support.of(shown[c.id], c.quote) for c in citations]
     figures = check_numbers(text, [*cited, *_operands(citations, shown)], query=query)
     # What a calculation, script or foreign tool gives back may be the model's own words.
@@ -87,18 +87,14 @@ def check_text(text: str, citations: list[Citation], shown: Citable, *, query: s
     if source := next((s for s in read if text.split() == (s.quote or s.text).split()), None):
         copied = FigureCheck(text="", status="found", cites=source.id, page=source.page_number)
         return checked([copied.but(text=f.text, start=f.start) if f.fails else f for f in figures])
-    sources = [Support.of(item) for item in behind((c.id for c in citations), shown)]
+    ids = [citation.id for citation in citations]
+    records = behind(ids, shown)
+    sources = [Support.of(item) for item in records]
     held = "\n".join(source.page for source in sources if source.kind != "calculation" and not _was_typed(source, text))
     names = " ".join(source.origin for source in sources)
-    return checked(figures, reference_problem(text, held, names) or _count_problem(text, citations, shown))
-
-
-def _count_problem(text: str, citations: list[Citation], shown: Citable) -> str | None:
-    cited = [shown[citation.id] for citation in citations]
-    quotes = (c.quote for c, item in zip(citations, cited, strict=True) if item.kind != "user")
-    counted = (item.text for item in cited if isinstance(item, Claim) or item.kind in ("count", "query", "python"))
-    records = behind((citation.id for citation in citations), shown)
-    return count_problem(text, quotes, counted, len({e.source for e in records if isinstance(e, Evidence) and e.hash}))
+    quotes = " ".join(citation.quote for citation in citations if shown[citation.id].kind != "user")
+    files = len({item.source for item in records if isinstance(item, Evidence) and item.hash})
+    return checked(figures, reference_problem(text, held, names) or count_problem(text, ids, shown, quotes, files))
 
 
 def _operands(citations: list[Citation], shown: Citable) -> Iterator[Support]:

@@ -1,8 +1,9 @@
 """What is said of all, none or a number of the files. Only code, which has looked at each, can know that."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from ..schema.evidence import Citable, Claim, Tally, behind
 from .parse.notation import plain
 from .parse.vocabulary import NUMBER_WORDS, either
 
@@ -23,27 +24,28 @@ _FORMS = (
 _COUNTS = [re.compile(rf"(?i)(?<![\w.$-]){form}\b") for form in _FORMS]
 _OF_THE_REST = re.compile(r"(?i)\b(?:none|no|only|other|remaining|neither|any|most)\b")
 _OPENING = re.compile(rf"(?i)(?:only )?(all|each|every|none|neither|no|{_NUMBER})\b(?!.*\b(?:other|remaining)\b)")
-_TOTAL, _GROUP = re.compile(r"\AOf the (\d+) files"), re.compile(r"(\d+) (say yes|say |are |don't )")
-"""How code's own count opens, and each of the groups into which it sorts the files."""
 _ADVICE = (
     "Only code can count the files, in a sub-question that is asked of each. Cite its count, "
     "or say only what the cited files show."
 )
 
 
-def count_problem(text: str, quotes: Iterable[str], counted: Iterable[str], files: int) -> str | None:
-    """What to mend if `text` speaks for files that it doesn't cite, or against code's count of them.
+def count_problem(text: str, ids: Sequence[str], known: Citable, quotes: str, files: int) -> str | None:
+    """Return what to mend if `text` speaks for files that it doesn't cite, or against code's count of them.
 
-    `quotes` are the sources' own words, which may speak of contracts or reports of their own. `counted` are the
-    claims that it cites, and `files` is the number of files behind them.
+    It cites the records with these `ids`, which rest on so many `files`. `quotes` are the sources' own words, which may
+    speak of contracts or reports of their own.
     """
     text = plain(text)
     if not (found := [match for pattern in _COUNTS for match in pattern.finditer(text)]):
         return None
-    if counts := [claim for claim in map(plain, counted) if any(pattern.search(claim) for pattern in _COUNTS)]:
+    cited = (known[id_] for id_ in ids)
+    results = (item for item in cited if isinstance(item, Claim) or item.kind in ("count", "query", "python"))
+    if any(pattern.search(plain(item.text)) for item in results for pattern in _COUNTS):
+        tallies = [item.tally for item in behind(ids, known) if isinstance(item, Claim) and item.tally]
         opening = next((match[0] for match in found if match.start() == 0), "")
-        return None if _agrees(opening, counts) else f"“{opening}” is not what code's count of the files gives."
-    said = plain(" ".join(quotes)).lower()
+        return None if _agrees(opening, tallies) else f"“{opening}” is not what code's count of the files gives."
+    said = plain(quotes).lower()
     for match in found:
         is_quoted = f"{match['noun'].lower()}s" in said or match[0].lower() in said
         if not is_quoted and (_OF_THE_REST.search(match[0]) or not _is_all_cited(match[0], files)):
@@ -51,17 +53,16 @@ def count_problem(text: str, quotes: Iterable[str], counted: Iterable[str], file
     return None
 
 
-def _agrees(opening: str, counts: Sequence[str]) -> bool:
+def _agrees(opening: str, tallies: Sequence[Tally]) -> bool:
     """Whether an opening on all, none or a number of the files can be true of some group that was counted."""
-    totals = {int(total[1]) for count in counts if (total := _TOTAL.match(count))}
-    groups = [(int(size), kind) for count in counts if _TOTAL.match(count) for size, kind in _GROUP.findall(count)]
+    others = [size for tally in tallies for size in tally.others]
+    groups = {*others, *(tally.yes for tally in tallies if tally.yes is not None)}
     if not groups or not (said := _OPENING.match(opening)):
         return True
-    # Those that say no and those that are silent may be spoken of together.
-    sizes = {size for size, _ in groups} | ({sum(size for size, kind in groups if kind != "say yes")} - {0})
     if (word := said[1].lower()) in ("all", "each", "every"):
-        return any(size in totals for size, _ in groups)
-    return (0 if word in ("none", "neither", "no") else _value(word)) in sizes
+        return any(tally.files in groups for tally in tallies)
+    # Those that say no and those that are silent may be spoken of together.
+    return (0 if word in ("none", "neither", "no") else _value(word)) in groups | ({sum(others)} - {0})
 
 
 def _is_all_cited(words: str, files: int) -> bool:

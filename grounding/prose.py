@@ -42,7 +42,7 @@ def check_statement(statement: Statement, claims: Mapping[str, Claim], *, query:
     quotes = " ".join(c.quote for claim in cited if claim.kind == "quoted" for c in claim.citations)
     text = statement.text
     problem = reference_problem(text, held, quotes, f"{quotes}\n{query}")
-    return checked(figures, problem or count_problem(text, [quotes], [claim.text for claim in cited], len(cited)))
+    return checked(figures, problem or count_problem(text, statement.claims, claims, quotes, len(cited)))
 
 
 def statement_problem(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> str | None:

@@ -59,7 +59,8 @@ class Records:
         evidence = place.page.evidence
         if (key := (evidence.id, place.number.start)) not in self._claims:
             self.known[evidence.id] = evidence
-            texts = [Stated(place.cell, evidence).sentence] if place.cell else []
+            title = place.reader.fitter.fit(place.cell).title_words if place.cell and place.is_named_in_full else ""
+            texts = [Stated(place.cell, evidence, title).sentence] if place.cell else []
             self._claims[key] = self._grounded([*texts, " ".join(place.quote.split())], _citation(place))
         return self._claims[key]
 

@@ -229,6 +229,18 @@ def test_sources_may_be_markdown_with_no_pages_and_no_company(tmp_path):
     ]
 
 
+def test_a_confirmed_figure_s_claim_names_the_measure_that_only_the_table_s_title_gives(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "sales.md").write_text(
+        "Revenue by product:\n\n| | 2024 |\n|---|---|\n| Home | 8,420 |\n| Business | 3,310 |\n"
+    )
+
+    report = audited("| Revenue | 2024 |\n|---|---|\n| Business | 3,310 |", docs)
+
+    assert verdicts(report) == [("3,310", "confirmed")]
+    assert [figure.status for figure in report.claims[0].figures if not figure.is_date] == ["confirmed"]
+
+
 def test_each_tie_leads_to_its_cell_and_can_be_checked_again(filings):
     report = audited("# Acme in 2024\n\nSales rose to $1,240 million from $1,010 million, or by 12.7%.", filings)
 

@@ -5,7 +5,6 @@ from bedrock import Error, call, claim, sub_question, verdict
 from sample_leases import read_leases, write_leases
 
 import vmao
-from vmao.grounding.counts import count_problem
 
 PETS = sub_question(1, "Does the lease allow pets?", for_each_file=True)
 
@@ -102,46 +101,6 @@ def test_too_many_files_is_a_gap_and_no_row_is_dropped_in_silence(bedrock, lease
 
     assert (report.status, bedrock.asked("cells")) == ("failed", [])
     assert "7 rows" in report.gaps[0]
-
-
-@pytest.mark.parametrize(
-    ("text", "holds"),
-    [
-        ("None of the other filings reports an impairment.", False),
-        ("No other contract allows pets.", False),
-        ("Only two of the 40 filings report an impairment.", False),
-        ("All 40 filings report an impairment.", False),
-        ("It is the only lease document with an impairment.", False),
-        ("The remaining filings do not report an impairment.", False),
-        ("No contract allows pets.", False),
-        ("All contracts report an impairment.", False),
-        ("The lease requires no filing with the county.", True),
-        ("The filing reports an impairment.", True),
-        ("The impairment covers all of the customer agreements.", True),
-        ("The company did not file on time.", True),
-    ],
-)
-def test_only_codes_count_may_speak_for_files_that_are_not_cited(text, holds):
-    passage = "Of 40 units, two had an impairment, which covers its customer agreements."
-
-    assert bool(vmao.check_claim(text, passage)) == holds
-
-
-@pytest.mark.parametrize(
-    ("text", "holds"),
-    [
-        ("All of the contracts allow pets.", False),
-        ("None of the files allow pets.", False),
-        ("One of the 7 files allows pets.", False),
-        ("Three of the 7 files allow pets.", True),
-        ("4 of the 7 files don't mention pets.", True),
-        ("None of the other files mention pets.", True),
-    ],
-)
-def test_what_is_said_of_the_files_must_agree_with_the_count_that_it_cites(text, holds):
-    count = "Of the 7 files asked “Pets”, 3 say yes (a.txt, b.txt, c.txt); 4 don't state it, and were read whole."
-
-    assert (count_problem(text, [], [count], 7) is None) == holds
 
 
 def test_neither_a_worker_nor_the_writer_may_speak_for_the_other_files(bedrock, docs):

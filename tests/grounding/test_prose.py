@@ -1,16 +1,14 @@
 import pytest
 
 from vmao.grounding.parse.figures import figures
-from vmao.grounding.prose import redactor, statement_problem
+from vmao.grounding.prose import check_statement, redactor
 from vmao.schema.evidence import Claim, Statement
 
 SALES = Claim(id="c1", kind="quoted", text="Acme's sales were $23,601 million in 2022, up 43.6%, from 150 stores.")
 
 
-def fault(text, label="", claims=("c1",)):
-    return statement_problem(
-        Statement(text=text, claims=claims), {"c1": SALES}, query="Was it $30 billion?", label=label
-    )
+def checked(text, label="", claims=("c1",)):
+    return check_statement(Statement(text=text, claims=claims), {"c1": SALES}, query="Was it $30 billion?", label=label)
 
 
 @pytest.mark.parametrize(
@@ -25,7 +23,7 @@ def fault(text, label="", claims=("c1",)):
     ],
 )
 def test_a_statement_may_round_its_claims(text, label):
-    assert fault(text, label) is None
+    assert checked(text, label).ok
 
 
 @pytest.mark.parametrize(
@@ -43,12 +41,12 @@ def test_a_statement_may_round_its_claims(text, label):
     ],
 )
 def test_a_statement_may_add_no_figure_or_reference(text, label, reason):
-    assert reason in fault(text, label)
+    assert reason in checked(text, label).reason
 
 
 def test_a_statement_needs_known_claims():
-    assert "no claim" in fault("Sales rose.", claims=())
-    assert "c9 is not a claim" in fault("Sales rose.", claims=("c1", "c9"))
+    assert "no claim" in checked("Sales rose.", claims=()).reason
+    assert "c9 is not a claim" in checked("Sales rose.", claims=("c1", "c9")).reason
 
 
 @pytest.mark.parametrize(
