@@ -46,13 +46,6 @@ class Fit(NamedTuple):
         return self.explains_all and not self.unnamed and not self.unnamed_above
 
     @property
-    def title_words(self) -> str:
-        """The description's words that only the table's title has, such as a segment's name."""
-        terms = [term for term, closeness in self.closeness.items() if closeness == TITLE]
-        words = dict.fromkeys(word for word in re.findall(r"[\w&]+", self.cell.title) if stem(word.lower()) in terms)
-        return " ".join([*words, *(term.replace("_", " ").strip() for term in sorted(terms) if "_" in term)])
-
-    @property
     def is_total(self) -> bool:
         return self.cell.label.lower().startswith("total")
 

@@ -10,7 +10,7 @@ from ...grounding.audit.source_places import Place
 from ...grounding.calculate.calculations import calculations
 from ...grounding.claims import Ungrounded, ground
 from ...schema.audit import AuditedFigure
-from ...schema.cells import FigureCheck
+from ...schema.cells import Cell, FigureCheck
 from ...schema.evidence import Citation, Claim, Evidence
 from ...schema.record import content_id
 from ...schema.submissions import DraftClaim
@@ -28,6 +28,8 @@ class Records:
         """Return a figure's record, and add the claims and evidence that it cites to `known`."""
         places = list(_places(tie))
         claims = [claim for place in places if (claim := self._claim(place))]
+        if tie.status == "confirmed" and claims and (cell := places[0].cell):
+            self.known[claims[0].id] = _confirmed(claims[0], cell)
         evidence = places[0].page.evidence if places else None
         expected = (tie.result or (tie.place and tie.place.stated_like(written))) if tie.status == "differs" else None
         check = FigureCheck(text=written.text, status=tie.status, expected=expected, reason=tie.reason)
@@ -59,8 +61,7 @@ class Records:
         evidence = place.page.evidence
         if (key := (evidence.id, place.number.start)) not in self._claims:
             self.known[evidence.id] = evidence
-            title = place.reader.fitter.fit(place.cell).title_words if place.cell and place.is_named_in_full else ""
-            texts = [Stated(place.cell, evidence, title).sentence] if place.cell else []
+            texts = [Stated(place.cell, evidence).sentence] if place.cell else []
             self._claims[key] = self._grounded([*texts, " ".join(place.quote.split())], _citation(place))
         return self._claims[key]
 
@@ -78,6 +79,12 @@ class Records:
         if claim := next((outcome for outcome in outcomes if isinstance(outcome, Claim)), None):
             self.known[claim.id] = claim
         return claim
+
+
+def _confirmed(claim: Claim, cell: Cell) -> Claim:
+    """The document's words have confirmed this cell, though its bare label may be too vague to do so again."""
+    at = (cell.row, cell.column)
+    return claim.but(figures=[f.but(status="confirmed") if (f.row, f.column) == at else f for f in claim.figures])
 
 
 def _places(tie: Tie) -> Iterator[Place]:

@@ -229,7 +229,7 @@ def test_sources_may_be_markdown_with_no_pages_and_no_company(tmp_path):
     ]
 
 
-def test_a_confirmed_figure_s_claim_names_the_measure_that_only_the_table_s_title_gives(tmp_path):
+def test_the_claim_behind_a_confirmed_figure_is_confirmed_though_its_label_is_vague(tmp_path):
     (docs := tmp_path / "docs").mkdir()
     (docs / "sales.md").write_text(
         "Revenue by product:\n\n| | 2024 |\n|---|---|\n| Home | 8,420 |\n| Business | 3,310 |\n"
