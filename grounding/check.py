@@ -3,7 +3,7 @@
 from ..schema.errors import InputError
 from ..schema.evidence import Citation, Evidence
 from .calculate.calculations import calculations
-from .claims import Check, Ungrounded, check_text, checked
+from .claims import COPY_EXACTLY, Check, Ungrounded, as_check, check_text
 from .match.figures import is_given
 from .match.support import Support
 from .parse.figures import figures
@@ -28,24 +28,24 @@ def check_against(claim: str, evidence: Evidence, quote: str | None = None, expr
     _require_text(claim=claim, quote=quote or "", expression=expression or "")
     quote, expression, passage = (quote or "").strip(), (expression or "").strip(), evidence.text
     if not claim.strip() or not passage.strip():
-        return checked(reason=f"The {'passage' if claim.strip() else 'claim'} is empty.")
+        return as_check(reason=f"The {'passage' if claim.strip() else 'claim'} is empty.")
     if len(claim) > LONGEST_CLAIM:
-        return checked(reason=f"A claim may have {LONGEST_CLAIM:,} characters. Check it a sentence at a time.")
+        return as_check(reason=f"A claim may have {LONGEST_CLAIM:,} characters. Check it a sentence at a time.")
     if (span := find_quote(quote, passage) if quote else passage.strip()) is None:
-        return checked(reason="The quote is not in the passage. Copy it exactly and unbroken, with every number whole.")
+        return as_check(reason=f"The quote is not in the passage. {COPY_EXACTLY}")
     shown = {evidence.id: evidence}
     citations = [Citation(id=evidence.id, quote=span)]
     try:
         results = calculations(expression, citations, shown) if expression else []
     except Ungrounded as error:
-        return checked(reason=str(error))
+        return as_check(reason=str(error))
     citations += [Citation(id=result.id, quote=result.text) for result in results]
     check = check_text(claim, citations, shown | {result.id: result for result in results})
     reason, said = check.reason, figures(claim)
     if results and said and not any(is_given(figure, [Support.of(r) for r in results]) for figure in said):
         reason = reason or "None of the claim's figures is the expression's result."
     gives = f" The expression gives {results[-1].text.rpartition(' ')[2]}." if reason and results else ""
-    return checked(check.figures, reason + gives)
+    return as_check(check.figures, reason + gives)
 
 
 def _require_text(**given: object) -> None:

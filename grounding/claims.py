@@ -15,6 +15,8 @@ from .match.verdicts import check_numbers, first_reason
 from .parse.quotes import find_quote, places
 from .references import reference_problem, uncited_references
 
+COPY_EXACTLY = "Copy it exactly and unbroken, with every number whole."
+
 
 class Check(BaseModel):
     """What code has found of one claim or statement."""
@@ -31,7 +33,7 @@ class Check(BaseModel):
         return self.ok
 
 
-def checked(figures: Sequence[FigureCheck] = (), reason: str | None = None) -> Check:
+def as_check(figures: Sequence[FigureCheck] = (), reason: str | None = None) -> Check:
     """Return a check that fails for `reason` if there is one, or else if any of `figures` fails."""
     reason = reason or first_reason(figures)
     return Check(ok=not reason, reason=reason, figures=tuple(figures))
@@ -72,21 +74,21 @@ def _span(quote: str, item: Evidence | Claim) -> str:
     if not quote.strip():
         raise Ungrounded(f"The citation of {item.id} has no quote. Copy the sentence or row that supports the claim.")
     if (span := find_quote(quote, item.text)) is None:
-        raise Ungrounded(f"The quote is not in {item.id}. Copy it exactly and unbroken, with every number whole.")
+        raise Ungrounded(f"The quote is not in {item.id}. {COPY_EXACTLY}")
     return span
 
 
 def check_text(text: str, citations: list[Citation], shown: Citable, *, query: str = "") -> Check:
     """Check a claim's figures, references and quotations against citations that `resolve` has returned."""
     if not citations:
-        return checked(reason=reference_problem(text, query) or count_problem(text, (), shown, "", 0))
+        return as_check(reason=reference_problem(text, query) or count_problem(text, (), shown, "", 0))
     cited = [Support.of(shown[c.id], c.quote) for c in citations]
     figures = check_numbers(text, [*cited, *_operands(citations, shown)], query=query)
     # What a calculation, script or foreign tool gives back may be the model's own words.
     read = [source for source in cited if not source.computed and not source.typed.literals]
     if source := next((s for s in read if text.split() == (s.quote or s.text).split()), None):
         copied = FigureCheck(text="", status="found", cites=source.id, page=source.page_number)
-        return checked([copied.but(text=f.text, start=f.start) if f.fails else f for f in figures])
+        return as_check([copied.but(text=f.text, start=f.start) if f.fails else f for f in figures])
     ids = [citation.id for citation in citations]
     records = behind(ids, shown)
     sources = [Support.of(item) for item in records]
@@ -94,7 +96,7 @@ def check_text(text: str, citations: list[Citation], shown: Citable, *, query: s
     names = " ".join(source.origin for source in sources)
     quotes = " ".join(citation.quote for citation in citations if shown[citation.id].kind != "user")
     files = len({item.source for item in records if isinstance(item, Evidence) and item.hash})
-    return checked(figures, reference_problem(text, held, names) or count_problem(text, ids, shown, quotes, files))
+    return as_check(figures, reference_problem(text, held, names) or count_problem(text, ids, shown, quotes, files))
 
 
 def _operands(citations: list[Citation], shown: Citable) -> Iterator[Support]:

@@ -99,11 +99,11 @@ def with_formulas(columns: Sequence[Column], cells: Iterable[GridCell]) -> list[
     known = {name_key(cell.column): cell for cell in cells}
     for column in _formulas_in_order(columns):
         if all(name_key(name) in known for name in inputs_of(column.formula)):
-            known[name_key(column.name)] = _computed(column, known)
+            known[name_key(column.name)] = _compute(column, known)
     return [known[key] for column in columns if (key := name_key(column.name)) in known]
 
 
-def _computed(column: Column, cells: Mapping[str, GridCell]) -> GridCell:
+def _compute(column: Column, cells: Mapping[str, GridCell]) -> GridCell:
     inputs = [cells[name_key(name)] for name in inputs_of(column.formula)]
     whole = all(cell.coverage == "whole" for cell in inputs)
     empty = GridCell(column=column.name, status="not_stated", coverage="whole" if whole else "searched")
@@ -138,7 +138,7 @@ def with_corrections(grid: Grid, signoffs: Iterable[SignOff]) -> Grid:
     Raises `InputError` for a correction that is not of its column's type.
     """
     corrected = {signoff.target: signoff for signoff in signoffs if signoff.corrected is not None}
-    return grid.but(rows=[_corrected(row, grid.columns, corrected) for row in grid.rows]) if corrected else grid
+    return grid.but(rows=[_correct(row, grid.columns, corrected) for row in grid.rows]) if corrected else grid
 
 
 def _require_scale(typed: str, value: Value, cell: GridCell) -> None:
@@ -149,7 +149,7 @@ def _require_scale(typed: str, value: Value, cell: GridCell) -> None:
         raise InputError(f"The cell is {cell.text}. Give {typed} with its scale too, or write it out in full.")
 
 
-def _corrected(row: Row, columns: Sequence[Column], signoffs: Mapping[str, SignOff]) -> Row:
+def _correct(row: Row, columns: Sequence[Column], signoffs: Mapping[str, SignOff]) -> Row:
     if not any(cell.id in signoffs for cell in row.cells):
         return row
     corrections: dict[str, Correction] = {}
@@ -162,7 +162,7 @@ def _corrected(row: Row, columns: Sequence[Column], signoffs: Mapping[str, SignO
             cell = cell.but(status="answered", value=value)
         now[name_key(column.name)] = cell
     for column in _formulas_in_order(columns):
-        cell = _computed(column, now)
+        cell = _compute(column, now)
         if column.name not in corrections and cell.value != now[name_key(column.name)].value:
             now[name_key(column.name)] = cell
             corrections[column.name] = Correction(value=cell.value, text=cell.text or cell.reason)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from ..schema.evidence import Claim, Statement
-from .claims import Check, checked
+from .claims import Check, as_check
 from .counts import count_problem
 from .match.figures import is_given
 from .match.support import Support
@@ -27,22 +27,22 @@ _NO_NOUN = re.compile(r"\s?(?:[^\w\s]|\Z)|\s(?:of|in|and|or|for|to|on|at|by|with
 def check_statement(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> Check:
     """Check a statement against the `claims` that it cites. For a table's cell, `label` is its row and column."""
     if unknown := [id_ for id_ in statement.claims if id_ not in claims]:
-        return checked(reason=f"{unknown[0][:40]} is not a claim that you were shown.")
+        return as_check(reason=f"{unknown[0][:40]} is not a claim that you were shown.")
     if not statement.claims:
-        return checked(reason="It cites no claim.")
+        return as_check(reason="It cites no claim.")
     cited = [claims[id_] for id_ in dict.fromkeys(statement.claims)]
     copied = next((claim for claim in cited if statement.text == claim.text), None)
     if copied and copied.figures:
-        return checked([figure.but(cites=copied.id) for figure in copied.figures])
+        return as_check([figure.but(cites=copied.id) for figure in copied.figures])
     # The query lends names (Boeing 737) but no figures: a question's premise isn't a finding.
     figures = check_numbers(statement.text, [Support.of(claim) for claim in cited], query=query, label=label)
     if copied:
-        return checked([figure for figure in figures if not figure.fails])
+        return as_check([figure for figure in figures if not figure.fails])
     held = "\n".join(claim.text for claim in cited)
     quotes = " ".join(c.quote for claim in cited if claim.kind == "quoted" for c in claim.citations)
     text = statement.text
     problem = reference_problem(text, held, quotes, f"{quotes}\n{query}")
-    return checked(figures, problem or count_problem(text, statement.claims, claims, quotes, len(cited)))
+    return as_check(figures, problem or count_problem(text, statement.claims, claims, quotes, len(cited)))
 
 
 def statement_problem(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> str | None:

@@ -11,7 +11,7 @@ from .source_places import Place
 from .value_match import digits_of, holds, is_same
 
 
-def reconciled(ties: Mapping[MemoFigure, Tie]) -> dict[MemoFigure, Tie]:
+def reconcile(ties: Mapping[MemoFigure, Tie]) -> dict[MemoFigure, Tie]:
     """Return the verdicts, after each that is absent or differs is compared with its neighbours that have a source."""
     mended = dict(ties)
     for group in groups_of(ties):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from ...schema.cells import Period
 from ..parse.figures import Figure
-from ..parse.periods import mentions, merged
+from ..parse.periods import mentions, merge_periods
 from ..parse.sentences import Description
 from ..parse.terms import CHANGE
-from ..parse.timing import YEAR_BEFORE, completed, year_before
+from ..parse.timing import YEAR_BEFORE, whole_periods, year_before
 from ..parse.vocabulary import NUMBER_WORDS
 from .memo_figure import MemoFigure, Scope
 from .phrases import ROUGHLY
@@ -45,7 +45,7 @@ def reporting_periods(text: str, above: Sequence[Period] = ()) -> tuple[Period, 
         if (not mention.period.end or mention.period.months or _AS_OF.search(text, 0, mention.start))
         and not _OF_ANOTHER_TIME.search(text, max(0, mention.start - 30), mention.start)
     ]
-    named = {_with_year(period, above) for period in completed(own, own, text) if period.any_year or period.months}
+    named = {_with_year(period, above) for period in whole_periods(own, own, text) if period.any_year or period.months}
     periods = (period for period in named if period.any_year)
     return tuple(sorted(periods, key=lambda p: (p.any_year, p.quarter or 4, -(p.months or 12), p.end), reverse=True))
 
@@ -71,7 +71,7 @@ def is_base(
     return setting.companies[:1] == last.setting.companies[:1] and said.own.needed <= before
 
 
-def dated(written: MemoFigure, earlier: Sequence[MemoFigure] = ()) -> MemoFigure:
+def date_figure(written: MemoFigure, earlier: Sequence[MemoFigure] = ()) -> MemoFigure:
     """Return the figure with the periods that it may be for, likeliest first. `earlier` precede it in its sentence."""
     periods = tuple(dict.fromkeys(_periods(written, earlier)))
     said = written.said._replace(periods=periods[:1], is_implied=False)
@@ -134,14 +134,14 @@ def _longer_period(written: MemoFigure) -> Sequence[Period]:
 def _later_of_two(text: str) -> tuple[Period, ...]:
     """A change "from 2021 to 2022" is 2022's."""
     dated = mentions(text)
-    periods = {period for period in completed(dated, dated, text) if period.any_year}
+    periods = {period for period in whole_periods(dated, dated, text) if period.any_year}
     return (sorted(periods, key=lambda p: (p.any_year, p.quarter or 4))[1],) if len(periods) == 2 else ()
 
 
 def _period_named_before(text: str, start: int) -> tuple[Period, ...]:
     """The period that the sentence names last before `start`, unless that is what it compares with."""
     dated = [m for m in mentions(text) if m.end <= start and not _OF_ANOTHER_TIME.search(text, 0, m.start)]
-    return completed([m for m in dated if m.period.any_year or m.period.months][-1:], dated, text)
+    return whole_periods([m for m in dated if m.period.any_year or m.period.months][-1:], dated, text)
 
 
 def _period_after_base(text: str, named: Sequence[Period]) -> tuple[Period, ...]:
@@ -155,5 +155,5 @@ def _with_year(period: Period, usual: Sequence[Period]) -> Period:
     if period.any_year or not usual:
         return period
     if period.months in (usual[0].months or 12, None) and period.quarter in (None, usual[0].quarter or 4):
-        return usual[0] if not period.end else merged([period, Period(year=usual[0].any_year)])
+        return usual[0] if not period.end else merge_periods([period, Period(year=usual[0].any_year)])
     return period.but(year=usual[0].any_year)

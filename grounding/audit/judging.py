@@ -49,7 +49,7 @@ class Tie:
         return self.place.score if self.place else 0
 
 
-def judged(written: MemoFigure, places: Sequence[Place], *, may_confirm: bool, may_differ: bool) -> Tie:
+def judge(written: MemoFigure, places: Sequence[Place], *, may_confirm: bool, may_differ: bool) -> Tie:
     """Return the verdict on a figure, given the places whose digits are like its own."""
     equal = [place for place in places if holds(written.figure, place)]
     likely = [place for place in equal if _is_likely(written, place) and not is_other_period(written, place)]
@@ -69,7 +69,7 @@ def judged(written: MemoFigure, places: Sequence[Place], *, may_confirm: bool, m
     return _found(written, likely[0], may_differ=may_differ) if likely else Tie()
 
 
-def weighed_against(written: MemoFigure, fitting: Place, found: Tie, elsewhere: Sequence[Place]) -> Tie:
+def weigh_against(written: MemoFigure, fitting: Place, found: Tie, elsewhere: Sequence[Place]) -> Tie:
     """Return the verdict, given the place that the words fit best, and what was `found` by the figure's digits.
 
     The places `elsewhere` have digits like the figure's.

@@ -10,12 +10,12 @@ from ...schema.cells import Period
 from ...schema.errors import InputError
 from ..match.verdicts import parts_of
 from ..parse.figures import Figure, numerals
-from ..parse.notation import blanked, plain
+from ..parse.notation import blank_out, plain
 from ..parse.sentences import described
 from ..parse.terms import CHANGE, glossary
 from ..parse.units import currencies, scales_in, unit_lines
 from ..parse.vocabulary import DESIGNATORS
-from .dating import dated, is_base
+from .dating import date_figure, is_base
 from .memo_figure import MemoFigure
 from .phrases import describe_figures
 from .scopes import Companies, ScopeTracker, is_forecast
@@ -96,7 +96,7 @@ def _sentences(text: str) -> Iterator[tuple[int, str]]:
 def _figures(sentence: str, marks: str = "") -> tuple[str, list[Figure]]:
     """The sentence as it is read, and its figures with any numbers that may be names."""
     text = plain(sentence)
-    text = blanked(text, (found.span() for found in _NO_FIGURES.finditer(text)))
+    text = blank_out(text, (found.span() for found in _NO_FIGURES.finditer(text)))
 
     def counts(number: Figure) -> bool:
         before = text[: number.start].lower().split()[-1:]
@@ -135,7 +135,7 @@ def _in_sentence(sentence: str, block: int, offset: int, tracker: ScopeTracker, 
             words,
             is_base(text, figure, words, own, own_setting, earlier),
         )
-        written = dated(written, earlier)
+        written = date_figure(written, earlier)
         earlier += [written] if figure.role == "figure" else []
         yield written
 
@@ -221,7 +221,7 @@ def _cell(
         label.strip(),
         head.strip(),
     )
-    return dated(written)
+    return date_figure(written)
 
 
 def _measure_from_titles(own: frozenset[str], titles: Sequence[str]) -> frozenset[str]:

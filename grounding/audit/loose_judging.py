@@ -26,7 +26,7 @@ def with_whole_sentence(written: MemoFigure, terms: Glossary) -> MemoFigure:
     return replace(written, said=written.said._replace(own=wording))
 
 
-def loosely_judged(written: MemoFigure, places: Sequence[Place], *, may_differ: bool) -> Tie:
+def judge_loosely(written: MemoFigure, places: Sequence[Place], *, may_differ: bool) -> Tie:
     """Return the verdict on a figure `with_whole_sentence`, given the places whose digits are like its own."""
     digits = digits_of(written.figure)
     equal = [place for place in places if holds(written.figure, place) and not is_other_period(written, place)]
@@ -36,11 +36,11 @@ def loosely_judged(written: MemoFigure, places: Sequence[Place], *, may_differ: 
         return Tie()
     # Nor is it miscopied from a place with fewer of its words than one that has it as it is.
     least = max([_TO_DIFFER[digits], *(place.in_common for place in places if holds(written.figure, place))])
-    suspects = _miscopied(written, [place for place in places if place.in_common >= least])
+    suspects = _miscopy_verdicts(written, [place for place in places if place.in_common >= least])
     return max(suspects, key=lambda tie: tie.score, default=Tie())
 
 
-def _miscopied(written: MemoFigure, places: Sequence[Place]) -> Iterator[Tie]:
+def _miscopy_verdicts(written: MemoFigure, places: Sequence[Place]) -> Iterator[Tie]:
     """The places that it may have been miscopied from. Short numbers are often swapped or adjacent by chance."""
     figure = written.figure
     is_long = digits_of(figure) > (3 if figure.rate else 2)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ..parse.figures import Figure
-from ..parse.notation import blanked
+from ..parse.notation import blank_out
 from ..parse.sentences import DOWN, MOVE_AFTER, OTHER_BASIS, UP, Description, described, descriptions
 from ..parse.terms import CHANGE, DATA, Wording, glossary, stem
 from ..parse.timing import RELATIVE
@@ -52,7 +52,7 @@ _OF_THE_LAST = frozenset({CHANGE, "per_share", stem("basic"), stem("diluted")})
 
 def describe_figures(text: str, figures: Sequence[Figure]) -> dict[int, tuple[Description, str]]:
     """Return each figure's description and the words that are about it, keyed by where the figure starts."""
-    whole, bare = descriptions(text, figures), blanked(text, ((figure.start, figure.end) for figure in figures))
+    whole, bare = descriptions(text, figures), blank_out(text, ((figure.start, figure.end) for figure in figures))
     found: dict[int, tuple[Description, str]] = {}
     last: Description | None = None
     for figure, (start, end) in zip(figures, _word_spans(text, figures), strict=True):

@@ -27,7 +27,7 @@ class _Computed(NamedTuple):
     """How far it may move because its operands are rounded."""
 
 
-def recomputed(written: MemoFigure, formula: Formula, ties: Sequence[Tie], stated: Tie) -> Tie:
+def recompute(written: MemoFigure, formula: Formula, ties: Sequence[Tie], stated: Tie) -> Tie:
     """Return a derived figure's verdict, from those on its operands (`ties`) and on the figure itself (`stated`)."""
     places = [(tie.place.page, tie.place.number.start) for tie in ties if tie.place]
     looked_up = (tie for operand, tie in zip(formula.operands, ties, strict=True) if not operand.is_given)
@@ -52,7 +52,7 @@ class _Recomputation:
         ]
         if formula.template == GROWTH and exact[0][0] * exact[1][0] < 0:
             raise Ungrounded("No rate leads from a loss to a profit.")
-        self._true, self._given = _computed(formula, exact), _computed(formula, given)
+        self._true, self._given = _compute(formula, exact), _compute(formula, given)
         self._is_sound = all(tie.status != "differs" for tie in ties)
         self._is_sourced = all(tie.status not in ("absent", "unchecked") for tie in ties)
         # A loss that "rose" has become more negative.
@@ -68,9 +68,9 @@ class _Recomputation:
 
     def verdict(self, stated: Tie) -> Tie:
         follows = self._is_sound and self._fits(self._given, loosely=self._formula.is_sum)
-        return self._accepted(stated) if follows or self._fits(self._true, loosely=True) else self._doubted(stated)
+        return self._accept(stated) if follows or self._fits(self._true, loosely=True) else self._doubt(stated)
 
-    def _accepted(self, stated: Tie) -> Tie:
+    def _accept(self, stated: Tie) -> Tie:
         formula = self._formula
         is_denied = stated.status == "differs" and (formula.is_sum or not (formula.is_given or self._fits(self._true)))
         if stated.status == "confirmed" or is_denied:
@@ -83,7 +83,7 @@ class _Recomputation:
         reason = "It follows only roughly." if is_proved else "It follows from figures that were only found."
         return stated if stated.status == "found" else replace(self._tie, reason=reason)
 
-    def _doubted(self, stated: Tie) -> Tie:
+    def _doubt(self, stated: Tie) -> Tie:
         formula, note = self._formula, f"Its operands here give {self._tie.result}."
         may_be_rounding = self._is_sound and self._fits(self._given, loosely=True)
         if stated.status == "confirmed" or (stated.status == "found" and self._is_stated_so(stated)):
@@ -155,7 +155,7 @@ def _sign(operand: Operand, tie: Tie, formula: Formula) -> int:
     return -1 if written.said.negative and "capital_expenditure" not in written.said.own.needed else 1
 
 
-def _computed(formula: Formula, operands: Sequence[tuple[Decimal, Decimal]]) -> _Computed:
+def _compute(formula: Formula, operands: Sequence[tuple[Decimal, Decimal]]) -> _Computed:
     """`operands` are each one's value, and the worth of its last digit."""
     values = [value for value, _ in operands]
     if formula.is_sum:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from ...schema.cells import Cell, Period
 from ..match.fitting import AXIS, Fitter
 from ..match.naming import is_below_zero, is_loss
-from ..parse.calendars import Agreement, agreement, placed
+from ..parse.calendars import Agreement, agreement, in_calendar
 from ..parse.figures import Figure
-from ..parse.periods import Mention, mentions, merged
+from ..parse.periods import Mention, mentions, merge_periods
 from ..parse.sentences import Description
 from ..parse.terms import CHANGE, Glossary, Wording
 from ..parse.timing import year_before
@@ -59,10 +59,10 @@ class Place:
             return (self.cell.period,)
         calendar, said = self.page.calendar, self.page.description(self.number)
         if in_list := self._period_in_list:
-            return (placed(in_list, calendar),)
+            return (in_calendar(in_list, calendar),)
         own = (calendar.but(end=""),) if calendar.end else ()
         own = year_before(own) if re.search(r"\b(?:from|compared (?:to|with)|versus)\s+\Z", self._words_before) else own
-        named = tuple(placed(period, calendar) for period in said.periods if period.any_year)
+        named = tuple(in_calendar(period, calendar) for period in said.periods if period.any_year)
         # A year elsewhere in the sentence may be this number's, or only another's.
         is_earlier = named and any(mention.period.any_year for mention in mentions(self._words_before))
         return (*named, *own) if said.is_implied and not is_earlier else named or own
@@ -86,7 +86,7 @@ class Place:
         if not (theirs := next((run for run in runs if len(run) == len(self._listed_with)), None)):
             return None
         first, own = dated[theirs[0]], dated[theirs[self._listed_with.index(self.number.start)]]
-        return own if own.end else merged([own, first.but(year=None, end=first.end and f"????{first.end[4:]}")])
+        return own if own.end else merge_periods([own, first.but(year=None, end=first.end and f"????{first.end[4:]}")])
 
     def is_copied_by(self, written: MemoFigure) -> bool:
         """Return whether the document repeats a long run of its sentence word for word, including the number."""

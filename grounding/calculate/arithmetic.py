@@ -26,10 +26,10 @@ def parse(formula: str) -> ast.expr:
         tree = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise Ungrounded(f"{formula[:60]!r} is not a formula. {_SYNTAX}") from None
-    return _checked(tree, source, 0)
+    return _safe_tree(tree, source, 0)
 
 
-def _checked(node: ast.expr, source: str, depth: int) -> ast.expr:
+def _safe_tree(node: ast.expr, source: str, depth: int) -> ast.expr:
     if depth > _DEEPEST:
         raise Ungrounded("The formula is too deep. Use sum(...), or take it in steps.")
     written = source[node.col_offset : node.end_col_offset]
@@ -37,11 +37,11 @@ def _checked(node: ast.expr, source: str, depth: int) -> ast.expr:
         case ast.Constant() if re.fullmatch(r"[\d.]{1,40}(?:[eE][-+]?\d\d?)?", written):
             return ast.Name(written)
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-            return ast.UnaryOp(sign, _checked(operand, source, depth + 1))
+            return ast.UnaryOp(sign, _safe_tree(operand, source, depth + 1))
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-            return ast.BinOp(_checked(left, source, depth + 1), sign, _checked(right, source, depth + 1))
+            return ast.BinOp(_safe_tree(left, source, depth + 1), sign, _safe_tree(right, source, depth + 1))
         case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS and arguments:
-            return ast.Call(ast.Name(name), [_checked(argument, source, depth + 1) for argument in arguments], [])
+            return ast.Call(ast.Name(name), [_safe_tree(argument, source, depth + 1) for argument in arguments], [])
         case _:
             raise Ungrounded(f"{written[:60]!r} has no meaning in a formula. {_SYNTAX}")
 
@@ -79,7 +79,7 @@ def _value(node: ast.expr, value_of: Callable[[Decimal], Fraction]) -> Fraction:
     return value if _bits(value) < _MOST_BITS else Fraction(_decimal(value))
 
 
-def shown(value: Fraction) -> str:
+def plain_digits(value: Fraction) -> str:
     """Return `value` in plain digits: all of them if they are few, and otherwise enough for any claim."""
     exact = _decimal(value)
     digits = max(SHOWN_DIGITS, exact.adjusted() + 5)
@@ -105,7 +105,7 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
     return Fraction(_PRECISE.power(_decimal(base), _decimal(exponent)))
 
 
-def _rounded(value: Fraction, places: Fraction = Fraction(0)) -> Fraction:
+def _round(value: Fraction, places: Fraction = Fraction(0)) -> Fraction:
     step = _PRECISE.scaleb(1, -int(places))
     return Fraction(_decimal(value).quantize(step, ROUND_HALF_UP, _PRECISE))
 
@@ -129,5 +129,5 @@ FUNCTIONS: dict[str, Callable[[list[Fraction]], Fraction]] = {
     "avg": mean,
     "mean": mean,
     "sqrt": lambda values: _root(*values),
-    "round": lambda values: _rounded(*values),
+    "round": lambda values: _round(*values),
 }

@@ -12,7 +12,7 @@ from ..match.amounts import Likeness, likeness, scales
 from ..match.support import Support
 from ..parse.figures import Figure
 from ..parse.notation import plain
-from .arithmetic import FUNCTIONS, evaluate, operands, parse, shown
+from .arithmetic import FUNCTIONS, evaluate, operands, parse, plain_digits
 from .dimensions import PERCENT, Unit, unit_of
 
 MOST_RESULTS, MOST_CITATIONS, LONGEST = 20, 100, 2_000
@@ -53,14 +53,14 @@ def attempted(expression: str, citations: Iterable[Citation], known: Citable) ->
         try:
             if len(name) > 60 or not re.fullmatch(_NAME, name) or name in FUNCTIONS:
                 raise Ungrounded("That can't name a result. Write `growth = formula`.")
-            names[name] = _written_out(formula, names)
-            results.append(_calculated(name, names[name], cited))
+            names[name] = _write_out(formula, names)
+            results.append(_calculate(name, names[name], cited))
         except Ungrounded as error:
             problems.append(f"{name[:60]}: {error}" if lines[1:] else str(error))
     return results, problems
 
 
-def _written_out(formula: str, names: dict[str, str]) -> str:
+def _write_out(formula: str, names: dict[str, str]) -> str:
     def meaning(name: re.Match[str]) -> str:
         if name[0] in FUNCTIONS:
             return name[0]
@@ -77,7 +77,7 @@ def _written_out(formula: str, names: dict[str, str]) -> str:
     return formula
 
 
-def _calculated(name: str, formula: str, cited: dict[Citation, Support]) -> Evidence:
+def _calculate(name: str, formula: str, cited: dict[Citation, Support]) -> Evidence:
     tree = parse(formula)
     units: dict[Decimal, Unit] = {}
     sources: dict[Decimal, list[Citation]] = {}
@@ -102,7 +102,7 @@ def _calculated(name: str, formula: str, cited: dict[Citation, Support]) -> Evid
         kind="calculation",
         source="calculation",
         heading=unit_of(tree, units).line,
-        text=f"{name} = {shown(value)}",
+        text=f"{name} = {plain_digits(value)}",
         expression=formula,
         inputs=tuple(citation for citation in cited if citation in used),
     )

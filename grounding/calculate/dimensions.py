@@ -53,18 +53,18 @@ def unit_of(node: ast.expr, units: Mapping[Decimal, Unit]) -> Unit:
         case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
             first, second = unit_of(left, units), unit_of(right, units)
             between = isinstance(sign, ast.Sub) and not (first.constant or second.constant)
-            return _added(first, second)._replace(difference=between)
+            return _sum_unit(first, second)._replace(difference=between)
         case ast.Call(ast.Name(name), arguments) if name != "sqrt":
-            return reduce(_added, (unit_of(argument, units) for argument in arguments))
+            return reduce(_sum_unit, (unit_of(argument, units) for argument in arguments))
         case ast.BinOp(left, ast.Mult() | ast.Div(), right):
-            return _multiplied(node, unit_of(left, units), unit_of(right, units))
+            return _product_unit(node, unit_of(left, units), unit_of(right, units))
         case ast.BinOp(left, ast.Pow(), _):
             return Unit(ratio=unit_of(left, units).ratio)
         case _:
             return Unit()
 
 
-def _added(left: Unit, right: Unit) -> Unit:
+def _sum_unit(left: Unit, right: Unit) -> Unit:
     if left.constant != right.constant:
         return right if left.constant else left
     shared, certain = left.scales & right.scales, left.certain and right.certain
@@ -73,7 +73,7 @@ def _added(left: Unit, right: Unit) -> Unit:
     return Unit(shared, certain and bool(shared), left.constant, left.ratio and right.ratio)
 
 
-def _multiplied(node: ast.BinOp, left: Unit, right: Unit) -> Unit:
+def _product_unit(node: ast.BinOp, left: Unit, right: Unit) -> Unit:
     dividing = isinstance(node.op, ast.Div)
     for factor, own, other in ((node.right, right, left), (node.left, left, right))[: 1 if dividing else 2]:
         if own.constant and isinstance(factor, ast.Name):

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...schema.cells import Box, Cell, Period
-from ..parse.calendars import placed
+from ..parse.calendars import in_calendar
 from ..parse.filings import calendar_in
 from ..parse.notation import plain
-from ..parse.periods import mentions, merged, period_in, without_periods
+from ..parse.periods import mentions, merge_periods, period_in, without_periods
 from ..parse.units import Scales, scales_in, unit_lines
 from ..parse.vocabulary import SCALES
 from .columns import COMPARISON, PageColumn, column_of, counted_heads, placed_columns
@@ -77,7 +77,7 @@ def cells_in(
                     headings=row.headings,
                     column=head,
                     title=frame.title,
-                    period=Period() if head is None else placed(_period(row, head, frame, calendar), calendar),
+                    period=Period() if head is None else in_calendar(_period(row, head, frame, calendar), calendar),
                     unit=unit,
                     scale=scale,
                     box=_box(value.word, words, size),
@@ -140,7 +140,7 @@ def _period(row: BodyRow, head: str, frame: _Frame, calendar: Period) -> Period:
     parts += [Period(end=f"????{min(days)}")] if len(days) == 1 and lengths <= {12, *(p.months for p in parts)} else []
     if len({p.any_year for p in titled} - {None}) == 1:
         parts += [Period(year=p.any_year) for p in titled] if len(days) > 1 else titled
-    period = merged(parts)
+    period = merge_periods(parts)
     named = next((part.year for part in parts if part.any_year), None)
     is_fiscal = "fiscal" in f"{head} {row.label} {row.band} {frame.title}".lower()
     if not (named and period.end and is_fiscal) or re.search(

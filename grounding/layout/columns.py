@@ -167,9 +167,8 @@ def _owners(level: Sequence[Piece], columns: Sequence[PageColumn], rows: Sequenc
     leads = [min(v.lead for row in rows for v in row.values if column_of(v, columns) == n) for n in range(count)]
     extents = [(lead, column.right) for lead, column in zip(leads, columns, strict=True)]
     only_years = all(all(map(is_period, heads)) for heads in beneath)
-    owners = _centred(
-        level, extents, _UNHEADED if any(dated) or only_years or len(level) == 1 or len(set(beneath)) < count else -0.1
-    )
+    is_spanning = any(dated) or only_years or len(level) == 1 or len(set(beneath)) < count
+    owners = _centre(level, extents, _UNHEADED if is_spanning else -0.1)
     for n in range(1, count):  # A year that stands over its amounts is their percentages' too.
         if owners[n] is None and (left := owners[n - 1]) is not None and dated[left]:
             owners[n] = None if COMPARISON.search(" ".join(beneath[n])) else left
@@ -190,7 +189,7 @@ def _overlap(left: float, right: float, piece: Piece) -> float:
     return min(right, piece.word.right) - max(left, piece.word.left)
 
 
-def _centred(level: Sequence[Piece], extents: Sequence[tuple[float, float]], unheaded: float) -> list[int | None]:
+def _centre(level: Sequence[Piece], extents: Sequence[tuple[float, float]], unheaded: float) -> list[int | None]:
     """Give each piece the run of columns that it is most nearly centred on. It may stand over text, and get none."""
     pitch = (extents[-1][1] - extents[0][0]) / len(extents) or 1
 

@@ -173,7 +173,7 @@ def _spaced_line(text: str, line: re.Match[str], number: int) -> PageLine:
         first -= 1
     label, values = _pieces(text, words[:first], parting=False), _pieces(text, words[first:])
     if label and values[1:] and _YEAR.fullmatch(values[0].text) and not _YEAR.fullmatch(values[1].text):
-        label, values = [_joined(text, label[0], values[0].word)], values[1:]
+        label, values = [_join(text, label[0], values[0].word)], values[1:]
     wordy = label and (len(words[:first]) > 6 or _VERB.search(label[0].text))
     if len(values) == 1 and (wordy or (values[0].text.isdecimal() and len(values[0].text) < 3)):
         return PageLine("spaced", _pieces(text, words, parting=False))
@@ -213,7 +213,7 @@ def _pieces(text: str, words: Sequence[Word], *, parting: bool = True) -> list[P
         if last and parting and _SUFFIX.fullmatch(own) and (after_value or last.is_blank) and gap < 2:
             pieces[-1] = last._replace(text=last.text + own)
         elif last and (not parting or gap < _GAP) and not (parting and _are_two_values(last.text, own, bool(sign))):
-            pieces[-1] = _joined(text, _joined(text, last, sign) if sign else last, word, own)
+            pieces[-1] = _join(text, _join(text, last, sign) if sign else last, word, own)
         else:
             before = f"{text[sign.start : sign.end]} " if sign else ""
             pieces.append(Piece(before + own, word, (sign or word).left))
@@ -241,7 +241,7 @@ def _is_amount(text: str) -> bool:
     return bool(_VALUE.fullmatch(text)) and not _BLANK.fullmatch(text) and not _YEAR.fullmatch(text)
 
 
-def _joined(text: str, piece: Piece, word: Word, own: str = "") -> Piece:
+def _join(text: str, piece: Piece, word: Word, own: str = "") -> Piece:
     old = piece.word
     # The raised ending of "53rd" may stand anywhere in the page's text.
     is_ending = own in ("st", "nd", "rd", "th")

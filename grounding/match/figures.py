@@ -46,7 +46,7 @@ def check_figure(
         return _verdict(figure, "found", source)
     near = [match for match in _matches(_readings(figure, text, label), cited) if match.likeness]
     if equal := [match for match in near if match.likeness == Likeness.SAME][:_MOST_MATCHES]:
-        judged = [(match, _judged(figure, match, said)) for match in equal]
+        judged = [(match, _judge(figure, match, said)) for match in equal]
         if any(check.fails and match.source.cell_of(match.number) for match, check in judged):
             # Prose often repeats a table's figures. It saves one only by saying the same of it.
             judged = [(m, check) for m, check in judged if not _is_prose(m) or _says_the_same(m, said)]
@@ -57,7 +57,7 @@ def check_figure(
         return first.but(row=None, column=None, box=None) if unsure else first
     if parts := _as_parts(figure, cited):
         return parts[0].but(text=figure.text, start=figure.start, status="found")
-    return _missed(figure, max(near, key=lambda match: match.likeness)) if near else _absent(figure, said, cited)
+    return _near_miss(figure, max(near, key=lambda match: match.likeness)) if near else _no_match(figure, said, cited)
 
 
 def is_given(figure: Figure, cited: Sequence[Support]) -> bool:
@@ -110,7 +110,7 @@ def _is_threshold(figure: Figure, source: Support) -> bool:
     return figure.is_bound and bool(values & source.typed.thresholds)
 
 
-def _judged(figure: Figure, match: _Match, said: Description) -> FigureCheck:
+def _judge(figure: Figure, match: _Match, said: Description) -> FigureCheck:
     source = match.source
     if source.kind == "calculation":
         return _verdict(figure, "calculated", source)
@@ -122,7 +122,7 @@ def _judged(figure: Figure, match: _Match, said: Description) -> FigureCheck:
     own, rival = naming.fitter.fit(cell), naming.instead_of(cell)
     other = rival and rival.cell
     if own.period == "other" or (rival and rival.needed == own.needed and rival.cell.period != cell.period):
-        reason = _redated(figure, [cell.period], said.periods) + (f" {_gives(other)}" if other else "")
+        reason = _wrong_period(figure, [cell.period], said.periods) + (f" {_gives(other)}" if other else "")
         return _verdict(figure, "differs", source, other or cell, reason, expected=other and other.text)
     if other:
         reason = f"The source gives {figure.text} for {_place(cell)}. {_gives(other)}"
@@ -131,7 +131,7 @@ def _judged(figure: Figure, match: _Match, said: Description) -> FigureCheck:
     # A row's own label and digits, and no more, are a copy of the row, and say nothing of its scale.
     copied = set(said.own.stems) <= set(glossary().read(cell.row).stems) and cell.digits in figure.text
     if not whole and cell.scale and match.reading.currency and own.needed and not own.unnamed and not copied:
-        return _missed(figure, match._replace(likeness=Likeness.SCALE))
+        return _near_miss(figure, match._replace(likeness=Likeness.SCALE))
     proved = (
         whole
         and _is_exact(match, cell)
@@ -180,7 +180,7 @@ def _from_claim(figure: Figure, match: _Match, said: Description) -> FigureCheck
         and outcomes == {"other"}
         and (not years[0] & years[1] or all(p.months for p in (*said.periods, *theirs.periods)))
     ):
-        return _verdict(figure, "differs", source, reason=_redated(figure, theirs.periods, said.periods))
+        return _verdict(figure, "differs", source, reason=_wrong_period(figure, theirs.periods, said.periods))
     earlier = source.verdict_on(match.number) or _verdict(figure, "found", source)
     alike = said.own.needed == theirs.own.needed and said.negative == theirs.negative and outcomes <= {"same"}
     kept = earlier.status == "calculated" or (alike and bool(said.periods) == bool(theirs.periods))
@@ -201,7 +201,7 @@ def _says_the_same(match: _Match, said: Description) -> bool:
     return (outcomes != {"other"} or theirs.is_implied) and (not wanted or 2 * len(shared) > len(wanted))
 
 
-def _missed(figure: Figure, match: _Match) -> FigureCheck:
+def _near_miss(figure: Figure, match: _Match) -> FigureCheck:
     _, number, source, how = match
     stated = scales(number, source, money=bool(figure.currency)) if number.scale is None else None
     names = " or ".join(SCALE_NAMES[scale] for scale in sorted(stated or ()) if scale in SCALE_NAMES)
@@ -210,7 +210,7 @@ def _missed(figure: Figure, match: _Match) -> FigureCheck:
     return _verdict(figure, "differs", source, cell, reason, expected=cell.text if cell else number.text)
 
 
-def _absent(figure: Figure, said: Description, cited: Sequence[Support]) -> FigureCheck:
+def _no_match(figure: Figure, said: Description, cited: Sequence[Support]) -> FigureCheck:
     for source in cited:
         if source.typed.holds(figure):
             where = "the tool's arguments" if source.kind == "tool" else "the code"
@@ -255,7 +255,7 @@ def _verdict(
     )
 
 
-def _redated(figure: Figure, given: Sequence[Period], said: Sequence[Period]) -> str:
+def _wrong_period(figure: Figure, given: Sequence[Period], said: Sequence[Period]) -> str:
     by_year = {period.any_year for period in given}.isdisjoint(period.any_year for period in said)
     theirs, ours = (
         " and ".join(str(p.any_year if by_year and p.any_year else p) for p in side[:6]) for side in (given, said)

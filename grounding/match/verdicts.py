@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ...schema.cells import FigureCheck
 from ..parse.figures import Figure, numbers
-from ..parse.notation import blanked, plain
+from ..parse.notation import blank_out, plain
 from ..parse.periods import Mention, mentions
 from ..parse.sentences import Description, described, descriptions
 from ..parse.timing import RELATIVE
@@ -26,7 +26,7 @@ def check_numbers(text: str, cited: Sequence[Support], *, query: str = "", label
     figures = [number for number in found if number.role == "figure" and not number.is_count]
     said = descriptions(text, figures)
     if label and not dated and not RELATIVE.search(text):
-        said = {start: _labelled(description, label) for start, description in said.items()}
+        said = {start: _with_label(description, label) for start, description in said.items()}
     checks = {number.start: check_figure(number, said[number.start], cited, text, label) for number in figures}
     dating = [(said[start], check) for start, check in checks.items()]
     checks |= {mention.start: check_date(mention, text, dated, dating, cited, context) for mention in dated}
@@ -38,7 +38,7 @@ def check_numbers(text: str, cited: Sequence[Support], *, query: str = "", label
 def parts_of(text: str, marks: str = "") -> tuple[list[Figure], list[Mention]]:
     """Return a plain text's numbers outside periods, and its periods that hold a number."""
     found = numbers(text, marks=marks)
-    blank = blanked(text, ((n.start, n.end) for n in found if n.role == "figure" and not n.is_count))
+    blank = blank_out(text, ((n.start, n.end) for n in found if n.role == "figure" and not n.is_count))
     dated = [m for m in mentions(blank) if any(m.start <= number.digits[0] < m.end for number in found)]
     return [number for number in found if not any(m.start <= number.digits[0] < m.end for m in dated)], dated
 
@@ -49,7 +49,7 @@ def first_reason(checks: Iterable[FigureCheck]) -> str:
     return failed[0].reason if failed else ""
 
 
-def _labelled(said: Description, label: str) -> Description:
+def _with_label(said: Description, label: str) -> Description:
     around = described(label)
     own = said.own._replace(needed=said.own.needed | around.own.needed)
     return said._replace(own=own, periods=around.periods, is_implied=False, names=around.names)

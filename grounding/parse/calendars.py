@@ -13,7 +13,7 @@ _DRIFT = timedelta(days=10)
 """A year of 52 or 53 weeks may end a few days into January, and is still the old year."""
 
 
-def placed(period: Period, calendar: Period) -> Period:
+def in_calendar(period: Period, calendar: Period) -> Period:
     """Return `period` with its fiscal year and quarter. `calendar` is the period that its document reports on."""
     if not (day := last_day(period)) or not (anchor := last_day(calendar)) or not calendar.quarter:
         return period
@@ -59,7 +59,7 @@ def _by_date(said: Period, given: Period, calendar: Period) -> Agreement:
     if said.end and given.end:
         return _by_day(said.end, given.end)
     if said.end:
-        said = placed(said, calendar)
+        said = in_calendar(said, calendar)
         outcome = _by_year(given, said)
         # The source prints no day, so only the one on which its own year ends is proved.
         return "unsure" if outcome == "same" and said.end[4:] != calendar.end[4:] else outcome

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from .notation import FRACTION, decimal_marks, mixed_number, myriads, plain, spelled, values
+from .notation import FRACTION, decimal_marks, mixed_number, myriads, plain, spelled_number, values
 from .periods import DATE, YEAR
 from .terms import is_measure
 from .vocabulary import (
@@ -81,7 +81,7 @@ _MYRIAD = r"(?:\d[\d,]{0,9}(?:\.\d{1,6})?|[一二三四五六七八九十])(?:[�
 _NUMBER = re.compile(
     rf"""(?=[\d.一二三四五六七八九十]|\b[adefnostvzADEFJMNOSTVZ])(?:
     (?P<date>{DATE}|\d\d?:\d\d(?::\d\d)?(?!\d))
-    |(?P<mixed>\d{{1,3}}(?:,\d{{3}})?(?:\ ?{FRACTION}|[\ -][1-9]/[1-9]\d?(?=\s?(?:%|per\s?cent))|{_AND_A_HALF}))
+    |(?P<mixed>(?<![A-Za-z])\d{{1,3}}(?:,\d{{3}})?(?:\ ?{FRACTION}|[\ -][1-9]/[1-9]\d?(?=\s?(?:%|per\s?cent))|{_AND_A_HALF}))
     |(?P<years>{YEAR}[/–-]\d\d(?![\d%]|[.,]\d))
     |(?P<model>(?<![$€£])[1-9]\d\d-\d\d?(?![\d%]|[.,]\d))
     |(?P<myriads>(?![\d,.]{{1,20}}(?:[百千]万|十億))(?:{_MYRIAD}[兆億亿万]){{1,3}}(?:\d[\d,]{{0,4}}(?:千|(?=[円人件個台株]|ドル)))?)
@@ -170,7 +170,7 @@ def _readings(text: str, match: re.Match[str], marks: str) -> Iterator[Figure]:
         case "mixed":
             yield _with_time_unit(text, _with_units(text, span, (mixed_number(written),)))
         case "words":
-            number = _with_units(text, span, (spelled(written),))
+            number = _with_units(text, span, (spelled_number(written),))
             spoken = number.values[0] <= 12 and text[end : number.end].endswith(("point", "points"))
             spoken = spoken and "cent" not in number.text and "basis" not in number.text
             yield _with_time_unit(text, Figure(written, *span, span, number.values) if spoken else number)

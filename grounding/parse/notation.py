@@ -42,7 +42,7 @@ def plain(text: str) -> str:
     return text if text.isascii() else _ODD.sub(lambda odd: odd[0].translate(_PLAIN), text)
 
 
-def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def blank_out(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """Return `text` with spaces in place of `spans`, so that every other character keeps its position."""
     letters = list(text)
     for start, end in spans:
@@ -78,7 +78,7 @@ def step_of(value: Decimal) -> Decimal:
     return Decimal(1).scaleb(int(value.as_tuple().exponent))
 
 
-def spelled(words: str) -> Decimal:
+def spelled_number(words: str) -> Decimal:
     """Return the value of a number in words, such as `two hundred and forty-one` or `one and a half`."""
     total, whole = 0, _HALF.sub("", words.lower())
     for word in re.findall(r"\w+", whole):

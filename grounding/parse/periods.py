@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...schema.cells import Period
-from .notation import blanked
+from .notation import blank_out
 from .vocabulary import NUMBER_WORDS, either
 
 YEAR, _DAY = r"(?:19|20)\d\d", r"(?:3[01]|[12]\d|0?[1-9])"
@@ -77,7 +77,7 @@ def mentions(text: str) -> Sequence[Mention]:
     for match in _PART.finditer(text) if _HINT.search(text) else ():
         period = _read(match.lastgroup or "", match[0].lower())
         if found and _LINK.fullmatch(text, found[-1].end, match.start()) and _completes(period, found[-1].period):
-            found[-1] = Mention(found[-1].start, match.end(), merged([found[-1].period, period]))
+            found[-1] = Mention(found[-1].start, match.end(), merge_periods([found[-1].period, period]))
         else:
             found.append(Mention(*match.span(), period))
     return found
@@ -86,7 +86,7 @@ def mentions(text: str) -> Sequence[Mention]:
 @lru_cache(maxsize=4096)
 def period_in(text: str) -> Period:
     """Return all that `text` says of periods as one period. Where it says two things, the first holds."""
-    return merged(mention.period for mention in mentions(text))
+    return merge_periods(mention.period for mention in mentions(text))
 
 
 def first_period(text: str) -> Period:
@@ -101,19 +101,19 @@ def years_in(text: str) -> tuple[int, ...]:
 
 def without_periods(text: str) -> str:
     """Return `text` with spaces in place of its periods, so that every other character keeps its position."""
-    return blanked(text, ((mention.start, mention.end) for mention in mentions(text)))
+    return blank_out(text, ((mention.start, mention.end) for mention in mentions(text)))
 
 
-def merged(periods: Iterable[Period]) -> Period:
+def merge_periods(periods: Iterable[Period]) -> Period:
     """Return one period made of these parts, the earlier ones prevailing. "June 30," and "2023" make a date."""
     whole = Period()
     for part in periods:
-        whole = _joined(whole, part)
+        whole = _join(whole, part)
     return whole.but(year=None, end=f"{whole.year}{whole.end[4:]}") if whole.year and "?" in whole.end else whole
 
 
 @lru_cache(maxsize=4096)
-def _joined(first: Period, second: Period) -> Period:
+def _join(first: Period, second: Period) -> Period:
     quarter = first.quarter or second.quarter
     if first.months == 12 and not first.quarter and second.quarter and second.months:
         # A quarter's column may stand under "Year ended December 31, 2023".

@@ -67,13 +67,13 @@ def _cuts_a_number(text: str, edge: int) -> bool:
 
 def _same_letters(quote: str, text: str) -> Iterator[Span]:
     """The spans of `text` that have the same letters and numbers as `quote`."""
-    wanted = "".join(_folded(token) for token in _TOKEN.findall(plain(quote)))
+    wanted = "".join(_fold(token) for token in _TOKEN.findall(plain(quote)))
     starts: dict[int, int] = {}
     ends: dict[int, int] = {}
     folded: list[str] = []
     length = 0
     for token in _TOKEN.finditer(plain(text)):
-        folded.append(_folded(token[0]))
+        folded.append(_fold(token[0]))
         starts[length] = token.start()
         length += len(folded[-1])
         ends[length] = token.end()
@@ -87,7 +87,7 @@ def _same_letters(quote: str, text: str) -> Iterator[Span]:
             yield _with_edge_signs(text, starts[low], ends[high], opening, closing)
 
 
-def _folded(token: str) -> str:
+def _fold(token: str) -> str:
     # Fenced, so that `1 5` is never `15`, nor `15` a part of `150`.
     return f"<{token}>" if token[0].isdecimal() else unicodedata.normalize("NFKC", token).casefold()
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ...schema.cells import Period
 from .figures import Figure
-from .notation import blanked
+from .notation import blank_out
 from .periods import mentions
 from .terms import CHANGE, Glossary, Wording, glossary
-from .timing import BREAK, IN_ORDER, RELATIVE, completed, timings
+from .timing import BREAK, IN_ORDER, RELATIVE, timings, whole_periods
 
 _NEW_CLAUSE = re.compile(
     r"(?i)[,;:]|\((?![A-Z][a-z]+ only)|\.\s"
@@ -64,7 +64,7 @@ def described(words: str, sentence: str = "", terms: Glossary | None = None) -> 
     return Description(
         own=terms.read(words),
         background=terms.read(sentence).terms,
-        periods=completed(dated, dated, words),
+        periods=whole_periods(dated, dated, words),
         negative=bool(_LOSS.search(re.sub(r"(?i)\((?:loss|used|deficit)[^)]*\)", "", words))),
         names=tuple(name.strip() for name in _NAME.findall(sentence or words)),
         subject=found[0] if (found := _SUBJECT.search(sentence or words)) else "",
@@ -73,9 +73,9 @@ def described(words: str, sentence: str = "", terms: Glossary | None = None) -> 
 
 def descriptions(text: str, figures: Sequence[Figure]) -> dict[int, Description]:
     """Return the description of each of the `figures` of a plain `text`, keyed by where the figure starts."""
-    wordy = blanked(text, ((figure.start, figure.end) for figure in figures))
+    wordy = blank_out(text, ((figure.start, figure.end) for figure in figures))
     dated = mentions(wordy)
-    bare = blanked(wordy, ((mention.start, mention.end) for mention in dated))
+    bare = blank_out(wordy, ((mention.start, mention.end) for mention in dated))
     # In "A and B were 1 and 2, respectively", the words don't tell which is which.
     unclear = IN_ORDER.search(text) and len(figures) != len(dated)
     basis = " ".join(_OTHER_BASIS.findall(bare))

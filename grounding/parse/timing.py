@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...schema.cells import Period
 from .figures import Figure
-from .periods import Mention, merged
+from .periods import Mention, merge_periods
 
 BREAK = re.compile(
     r"(?i),|[;、。]|\.\s(?-i:(?=[A-Z][a-z]))|から|に対|と比"
@@ -46,7 +46,7 @@ def timings(text: str, bare: str, figures: Sequence[Figure], dated: Sequence[Men
     # "The 2019 annual report" gives other years' figures too.
     of_documents = {mention for mention in dated if _DOCUMENT.match(text, mention.end)}
     if IN_ORDER.search(text) and len(figures) == len(years):
-        return [Timing(completed([year], dated, text)) for year in years]
+        return [Timing(whole_periods([year], dated, text)) for year in years]
     found: list[Timing] = []
     low = 0
     for figure, limit in zip(figures, [*(later.start for later in figures[1:]), len(text)], strict=False):
@@ -65,14 +65,14 @@ def timings(text: str, bare: str, figures: Sequence[Figure], dated: Sequence[Men
             before = [mention for mention in dated if mention.start < figures[0].start and len(years) == 1]
         own = [m for m in dict.fromkeys(before + after) if not _BASE_PERIOD.search(text, max(0, m.start - 50), m.start)]
         plain = [m for m in dated if not _BASE_PERIOD.search(text, max(0, m.start - 50), m.start)]
-        only = completed(plain, dated, text) if len(years) == 1 else ()
+        only = whole_periods(plain, dated, text) if len(years) == 1 else ()
         if YEAR_BEFORE.search(text, low, high) and (is_base or figure.currency) and not own:
             found.append(Timing(year_before(stated[-1:]), is_implied=not is_base))
         elif RELATIVE.search(text, low, high):
             found.append(Timing(only, is_implied=True))
         elif own:
             named = [mention for mention in own if mention not in of_documents]
-            found.append(Timing(completed(named or own, dated, text), is_implied=not named))
+            found.append(Timing(whole_periods(named or own, dated, text), is_implied=not named))
         else:
             found.append(Timing(year_before(stated[-1:] or only) if is_base else only, is_implied=True))
         low = high
@@ -92,18 +92,19 @@ def _after(figure: Figure, limit: int, text: str, bare: str, dated: Sequence[Men
     return after, high
 
 
-def completed(own: Sequence[Mention], dated: Sequence[Mention], text: str) -> tuple[Period, ...]:
+def whole_periods(own: Sequence[Mention], dated: Sequence[Mention], text: str) -> tuple[Period, ...]:
     """Return the periods that `own`, some of those `dated` in `text`, make up. "Q2 sales in 2023" has one."""
     parts = [mention.period for mention in own if not mention.period.any_year]
     # A quarter elsewhere in the sentence leaves a year's length unclear.
     partial = any(m.period.months not in (None, 12) or len(m.period.end) == 7 for m in dated if m not in own)
 
     def whole(mention: Mention) -> Period:
-        period = merged([mention.period, *parts])
+        period = merge_periods([mention.period, *parts])
         length = 0 if partial else 12 if _FISCAL.search(text, mention.start, mention.end) else None
         return period.but(months=length) if period == Period(year=period.year) else period
 
-    return tuple([whole(mention) for mention in own if mention.period.any_year] or ([merged(parts)] if parts else []))
+    with_years = tuple(whole(mention) for mention in own if mention.period.any_year)
+    return with_years or ((merge_periods(parts),) if parts else ())
 
 
 def year_before(periods: Sequence[Period]) -> tuple[Period, ...]:

@@ -31,7 +31,7 @@ def meaning(table: Mapping[str, T], written: str) -> T:
     """Return the entry of `table` for a text that `either(table)` has matched."""
     if (key := written.lower()) in table:
         return table[key]
-    return next(value for word, value in table.items() if _squeezed(word) == _squeezed(written))
+    return next(value for word, value in table.items() if _squeeze(word) == _squeeze(written))
 
 
 def scale_word(scale: int | None) -> str:
@@ -39,7 +39,7 @@ def scale_word(scale: int | None) -> str:
     return f" {SCALE_NAMES[scale][:-1]}" if scale in SCALE_NAMES else ""
 
 
-def _squeezed(words: str) -> str:
+def _squeeze(words: str) -> str:
     return "".join(words.casefold().replace("-", " ").split())
 
 

@@ -47,7 +47,7 @@ class Candidate(NamedTuple):
     may_differ: bool
     """Whether it is likely enough to be, that it may show the figure wrong."""
 
-    def dated(self, written: MemoFigure) -> MemoFigure:
+    def date_figure(self, written: MemoFigure) -> MemoFigure:
         """Return the figure, dated by this filing's own period if the document gives it none."""
         if written.period or written.is_base or not (own := _reported(self.file.document)):
             return written

@@ -29,11 +29,11 @@ class Records:
         places = list(_places(tie))
         claims = [claim for place in places if (claim := self._claim(place))]
         if tie.status == "confirmed" and claims and (cell := places[0].cell):
-            self.known[claims[0].id] = _confirmed(claims[0], cell)
+            self.known[claims[0].id] = _mark_confirmed(claims[0], cell)
         evidence = places[0].page.evidence if places else None
         expected = (tie.result or (tie.place and tie.place.stated_like(written))) if tie.status == "differs" else None
         check = FigureCheck(text=written.text, status=tie.status, expected=expected, reason=tie.reason)
-        if tie.formula and (calculated := self._calculated(tie)):
+        if tie.formula and (calculated := self._formula_claim(tie)):
             claims, check = [calculated], check.but(cites=calculated.citations[0].id)
         elif evidence:
             cell = places[0].cell
@@ -62,29 +62,35 @@ class Records:
         if (key := (evidence.id, place.number.start)) not in self._claims:
             self.known[evidence.id] = evidence
             texts = [Stated(place.cell, evidence).sentence] if place.cell else []
-            self._claims[key] = self._grounded([*texts, " ".join(place.quote.split())], _citation(place))
+            self._claims[key] = self._first_claim([*texts, " ".join(place.quote.split())], _citation(place))
         return self._claims[key]
 
-    def _calculated(self, tie: Tie) -> Claim | None:
+    def _formula_claim(self, tie: Tie) -> Claim | None:
         """The claim that a formula gives the result, if the sources have all its operands."""
         scale = min((place.scale or 0 for place in _places(tie)), default=0)
         with suppress(Ungrounded):
             [result] = calculations(_expression(tie, scale), map(_citation, _places(tie)), self.known)
             self.known[result.id] = result
-            return self._grounded([f"The sources' figures give {tie.result}."], Citation(id=result.id))
+            return self._first_claim([f"The sources' figures give {tie.result}."], Citation(id=result.id))
         return None
 
-    def _grounded(self, texts: list[str], citation: Citation) -> Claim | None:
+    def _first_claim(self, texts: list[str], citation: Citation) -> Claim | None:
         outcomes = (ground(DraftClaim(text=text[:2000], citations=(citation,)), self.known) for text in texts)
         if claim := next((outcome for outcome in outcomes if isinstance(outcome, Claim)), None):
             self.known[claim.id] = claim
         return claim
 
 
-def _confirmed(claim: Claim, cell: Cell) -> Claim:
+def _mark_confirmed(claim: Claim, cell: Cell) -> Claim:
     """The document's words have confirmed this cell, though its bare label may be too vague to do so again."""
-    at = (cell.row, cell.column)
-    return claim.but(figures=[f.but(status="confirmed") if (f.row, f.column) == at else f for f in claim.figures])
+
+    def mark(check: FigureCheck) -> FigureCheck:
+        if (check.row, check.column) == (cell.row, cell.column):
+            return check.but(status="confirmed")
+        is_in_label = check.status == "found" and not check.is_date and check.text in cell.row  # As in "Home 100".
+        return check.but(status="unchecked") if is_in_label else check
+
+    return claim.but(figures=[*map(mark, claim.figures)])
 
 
 def _places(tie: Tie) -> Iterator[Place]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 
-from ...grounding.audit.judging import Tie, best_fitting, judged, weighed_against
-from ...grounding.audit.loose_judging import loosely_judged, with_whole_sentence
+from ...grounding.audit.judging import Tie, best_fitting, judge, weigh_against
+from ...grounding.audit.loose_judging import judge_loosely, with_whole_sentence
 from ...grounding.audit.memo_figure import MemoFigure
 from ...grounding.audit.source_places import FigureQuery, PageReader, Place
 from ...grounding.audit.value_match import digit_swaps, digits_of, holds, is_kind, readings
@@ -68,7 +68,7 @@ def search_loosely(written: MemoFigure, verdict: Tie, files: AuditSources) -> Ti
     return next((t for status in ("found", "differs") for t in ties if t.status == status), verdict)
 
 
-def looked_up(written: MemoFigure, files: AuditSources) -> Tie:
+def look_up_cell(written: MemoFigure, files: AuditSources) -> Tie:
     """Return the cell that a figure's words name, whatever its value. It is `confirmed` if they name it in full."""
     searches = [_Search(written, candidate, files) for candidate in files.candidates(written)[:2] if candidate.is_own]
     if place := next(filter(None, (search.named() for search in searches)), None):
@@ -82,7 +82,7 @@ class _Search:
 
     def __init__(self, written: MemoFigure, candidate: Candidate, files: AuditSources, is_brief: bool = False) -> None:
         self._is_brief = is_brief
-        self.written, self.candidate, self._files = candidate.dated(written), candidate, files
+        self.written, self.candidate, self._files = candidate.date_figure(written), candidate, files
         self.file = candidate.file
         self._is_reported_here = candidate.is_own and not (written.setting.is_forecast or written.is_derived)
 
@@ -104,7 +104,7 @@ class _Search:
         is_weak = found.place and (found.place.match.lacking >= 0.4 or digits_of(written.figure) < 3)
         if not fitting and (found.status == "absent" or (found.status == "found" and is_doubtful and is_weak)):
             fitting = self.fitting()
-        return weighed_against(written, fitting, found, places) if fitting else found
+        return weigh_against(written, fitting, found, places) if fitting else found
 
     def loosely(self) -> Tie:
         """The verdict from the pages that have the figure's digits, whatever else their words say."""
@@ -114,7 +114,7 @@ class _Search:
         if may_differ and digits_of(written.figure) > 2:
             pages += hits(digit_swaps(written.figure), sought, 2)[:2]
         places = [place for page in pages for place in self._places(page.passage, page.spans)]
-        return loosely_judged(written, places, may_differ=may_differ)
+        return judge_loosely(written, places, may_differ=may_differ)
 
     def named(self, *, anywhere: bool = True) -> Place | None:
         """Of the cells that the words name in full, the best: in a statement, or else on a page that matches them."""
@@ -139,7 +139,7 @@ class _Search:
 
         def with_page(hits: Hits) -> Tie:
             places.extend(self._places(hits.passage, hits.spans))
-            return judged(written, places, may_confirm=may_confirm, may_differ=may_differ)
+            return judge(written, places, may_confirm=may_confirm, may_differ=may_differ)
 
         pages = self.file.hits(readings(written.figure), sought)[: 2 if self._is_brief else 2 * MOST_PAGES]
         for hits in pages:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...grounding.audit.cross_checks import contradictions, reconciled
+from ...grounding.audit.cross_checks import contradictions, reconcile
 from ...grounding.audit.formulas import Formula, Operand, formulas_of
 from ...grounding.audit.judging import Tie
 from ...grounding.audit.listing import figures_in
 from ...grounding.audit.memo_figure import MemoFigure
-from ...grounding.audit.recomputing import PROVED, recomputed
+from ...grounding.audit.recomputing import PROVED, recompute
 from ...grounding.parse.terms import Glossary
 from ...schema.audit import AuditedFigure, DocumentBlock
 from ...schema.evidence import Citable
@@ -17,7 +17,7 @@ from ..documents.document import Document
 from ..documents.library import Library
 from .candidates import AuditSources
 from .records import Records
-from .search import looked_up, search_loosely, tie
+from .search import look_up_cell, search_loosely, tie
 
 
 class Tied(NamedTuple):
@@ -35,7 +35,7 @@ def tie_out(blocks: Sequence[DocumentBlock], library: Library, terms: Glossary) 
     The library must not hold the document itself.
     """
     files, records = AuditSources(library, terms), Records()
-    ties = _redated(blocks, _verdicts(figures_in(blocks, files.companies), files), files)
+    ties = _retry_period(blocks, _verdicts(figures_in(blocks, files.companies), files), files)
     figures = [records.figure(written, ties[written], blocks[written.block].locator) for written in ties]
     for first, later in contradictions([*ties], [*ties.values()]):
         figures[later] = figures[later].but(contradicts=figures[first].id)
@@ -46,19 +46,19 @@ def tie_out(blocks: Sequence[DocumentBlock], library: Library, terms: Glossary) 
 def _verdicts(figures: Sequence[MemoFigure], files: AuditSources) -> dict[MemoFigure, Tie]:
     ties = {written: tie(written, files) for written in figures}
     formulas = formulas_of(figures)
-    ties = reconciled(ties)
+    ties = reconcile(ties)
     ties |= {w: search_loosely(w, ties[w], files) for w in figures if w not in formulas}
-    ties = reconciled(ties)
+    ties = reconcile(ties)
     # A derived amount may be an operand of a rate, and a subtotal of a total.
     for written in sorted(formulas, key=lambda written: bool(written.figure.rate)):
         operands = _operands(formulas[written], ties, files)
-        ties[written] = recomputed(written, formulas[written], operands, ties[written])
+        ties[written] = recompute(written, formulas[written], operands, ties[written])
         if ties[written] == Tie():
             ties[written] = search_loosely(written, ties[written], files)
-    return {written: _explained(written, ties[written]) for written in figures}
+    return {written: _explain(written, ties[written]) for written in figures}
 
 
-def _redated(
+def _retry_period(
     blocks: Sequence[DocumentBlock], ties: dict[MemoFigure, Tie], files: AuditSources
 ) -> dict[MemoFigure, Tie]:
     """Where few figures hold, the verdicts for the period of the filing that has most of them, if far more hold then.
@@ -89,7 +89,7 @@ def _is_open(written: MemoFigure, verdict: Tie) -> bool:
     return is_open and not written.setting.is_forecast
 
 
-def _explained(written: MemoFigure, verdict: Tie) -> Tie:
+def _explain(written: MemoFigure, verdict: Tie) -> Tie:
     if verdict.status == "absent" and written.figure.role != "figure":
         return Tie("unchecked", reason="It was taken for a name.")
     is_estimate = verdict.status == "absent" and written.setting.is_forecast
@@ -107,7 +107,7 @@ def _operands(formula: Formula, ties: Mapping[MemoFigure, Tie], files: AuditSour
 def _look_up(operand: Operand, beside: Tie | None, files: AuditSources) -> Tie:
     """An operand that the words only name: from the row of the figure that it goes with, or else by its name."""
     if not beside:
-        return looked_up(operand.written, files)
+        return look_up_cell(operand.written, files)
     if not (now := beside.place) or not now.cell:
         return Tie()
     row = (place for place in now.beside() if place.is_rate == now.is_rate and abs(place.score - now.score) < 0.05)

@@ -232,13 +232,17 @@ def test_sources_may_be_markdown_with_no_pages_and_no_company(tmp_path):
 def test_the_claim_behind_a_confirmed_figure_is_confirmed_though_its_label_is_vague(tmp_path):
     (docs := tmp_path / "docs").mkdir()
     (docs / "sales.md").write_text(
-        "Revenue by product:\n\n| | 2024 |\n|---|---|\n| Home | 8,420 |\n| Business | 3,310 |\n"
+        "Revenue by product:\n\n| | 2024 |\n|---|---|\n| Home 100 | 8,420 |\n| Business | 3,310 |\n"
     )
 
-    report = audited("| Revenue | 2024 |\n|---|---|\n| Business | 3,310 |", docs)
+    report = audited("| Revenue | 2024 |\n|---|---|\n| Business | 3,310 |\n| Home 100 | 8,420 |", docs)
 
-    assert verdicts(report) == [("3,310", "confirmed")]
-    assert [figure.status for figure in report.claims[0].figures if not figure.is_date] == ["confirmed"]
+    assert verdicts(report) == [("3,310", "confirmed"), ("8,420", "confirmed")]
+    assert [(f.text, f.status) for claim in report.claims for f in claim.figures if not f.is_date] == [
+        ("3,310", "confirmed"),
+        ("100", "unchecked"),
+        ("8,420", "confirmed"),
+    ]
 
 
 def test_each_tie_leads_to_its_cell_and_can_be_checked_again(filings):

@@ -79,6 +79,7 @@ TRUE = [
     ("It earned $1 billion, or $1.0 billion.", "It earned $960 million."),
     ("It has more than 100,000 members.", "It has 126,595 members."),
     ("It bears 6.5%, or 6½%.", "It bears 6 1/2% a year."),
+    ("Q1 and a half of Q2 were weak.", "Q1 was weak."),
     ("It bears 6.25%.", "It bears 6¼% a year."),
     ("The fee is $1.5 million.", "The fee is one and a half million dollars."),
     ("The fee is $2.5 million.", "The fee is two and one-half million dollars."),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from vmao.grounding.parse.calendars import agreement, placed
+from vmao.grounding.parse.calendars import agreement, in_calendar
 from vmao.grounding.parse.filings import calendar_in
 from vmao.grounding.parse.periods import mentions, period_in
 from vmao.schema.cells import Period
@@ -55,4 +55,4 @@ RETAILER = calendar_in("Acme Inc., 10-Q, Q2 fiscal 2024; quarter ended July 29, 
     ],
 )
 def test_two_periods_are_the_same_only_where_that_is_shown(said, column, calendar, outcome):
-    assert agreement(period_in(said), placed(period_in(column), calendar), calendar) == outcome
+    assert agreement(period_in(said), in_calendar(period_in(column), calendar), calendar) == outcome
