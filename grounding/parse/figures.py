@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from .notation import FRACTION, decimal_marks, mixed_number, myriads, plain, spelled_number, values
+from .notation import AND_A_HALF, MIXED, decimal_marks, mixed_number, myriads, plain, spelled_number, values
 from .periods import DATE, YEAR
 from .terms import is_measure
 from .vocabulary import (
@@ -76,18 +76,17 @@ class Figure(NamedTuple):
 _END = rf"(?:(?![{LETTER}])|(?<![{LETTER}]))"
 _WHOLE = r"(?![.,]?\d)"
 _WORD = either(NUMBER_WORDS)
-_AND_A_HALF = r"\sand\s(?:a|one)[\s-]half(?![\w-])"
 _MYRIAD = r"(?:\d[\d,]{0,9}(?:\.\d{1,6})?|[一二三四五六七八九十])(?:[〇一二三四五六七八九十百千]\d{0,3}){0,7}"
 _NUMBER = re.compile(
     rf"""(?=[\d.一二三四五六七八九十]|\b[adefnostvzADEFJMNOSTVZ])(?:
     (?P<date>{DATE}|\d\d?:\d\d(?::\d\d)?(?!\d))
-    |(?P<mixed>(?<![A-Za-z])\d{{1,3}}(?:,\d{{3}})?(?:\ ?{FRACTION}|[\ -][1-9]/[1-9]\d?(?=\s?(?:%|per\s?cent))|{_AND_A_HALF}))
+    |(?P<mixed>{MIXED})
     |(?P<years>{YEAR}[/–-]\d\d(?![\d%]|[.,]\d))
     |(?P<model>(?<![$€£])[1-9]\d\d-\d\d?(?![\d%]|[.,]\d))
     |(?P<myriads>(?![\d,.]{{1,20}}(?:[百千]万|十億))(?:{_MYRIAD}[兆億亿万]){{1,3}}(?:\d[\d,]{{0,4}}(?:千|(?=[円人件個台株]|ドル)))?)
     |(?P<spaced>[1-9]\d{{0,2}}(?:\ \d{{3}}){{1,7}}(?:[.,]\d\d?)?{_WHOLE})
     |(?P<digits>(?:\d{{1,40}}|(?<![\w.)])\.\d{{1,40}})(?:[.,]\d{{1,40}}|['\xa0]\d{{3}}(?!\d)){{0,12}}(?:[eE][-+]\d\d?\b|e\d\d?\b)?)
-    |(?P<words>(?i:{_WORD}(?:\shundred(?:\s(?:and\s)?{_WORD})?)?(?:(?<=ty)[\s-]{_WORD})?(?:{_AND_A_HALF})?)\b))""",
+    |(?P<words>(?i:{_WORD}(?:\shundred(?:\s(?:and\s)?{_WORD})?)?(?:(?<=ty)[\s-]{_WORD})?(?:{AND_A_HALF})?)\b))""",
     re.VERBOSE,
 )
 _BEFORE = re.compile(

@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from .vocabulary import NUMBER_WORDS, SCALES
 
-FRACTION = "[¼-¾⅐-⅞]"
+FRACTION, AND_A_HALF = "[¼-¾⅐-⅞]", r"\sand\s(?:a|one)[\s-]half(?![\w-])"
+MIXED = rf"(?<![A-Za-z])\d{{1,3}}(?:,\d{{3}})?(?:\ ?{FRACTION}|[\ -][1-9]/[1-9]\d?(?=\s?(?:%|per\s?cent))|{AND_A_HALF})"
 _PLAIN = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # Full-width forms.
     **dict.fromkeys(map(ord, "−‐‑‒\ufffe\u00ad"), ord("-")),
@@ -31,7 +32,6 @@ _WORDS_OF = {
         "millionen milliarden prozent les des du et los las del het een".split()
     ),
 }
-_HALF = re.compile(r"and\s\w+\Whalf")
 _SAMPLE = 2_000
 _KANJI = {digit: value for value, digit in enumerate("〇一二三四五六七八九")}
 _KANJI_PLACES = {"十": 10, "百": 100, "千": 1000}
@@ -80,7 +80,7 @@ def step_of(value: Decimal) -> Decimal:
 
 def spelled_number(words: str) -> Decimal:
     """Return the value of a number in words, such as `two hundred and forty-one` or `one and a half`."""
-    total, whole = 0, _HALF.sub("", words.lower())
+    total, whole = 0, re.sub(AND_A_HALF, "", words.lower())
     for word in re.findall(r"\w+", whole):
         total = total * 100 if word == "hundred" else total + NUMBER_WORDS.get(word, 0)
     return Decimal(total) if whole == words.lower() else total + Decimal("0.5")

@@ -14,14 +14,14 @@ from ...grounding.audit.value_match import digits_of
 from ...grounding.audit.word_match import SoughtWords, Terms
 from ...grounding.parse.figures import Figure
 from ...grounding.parse.filings import calendar_in
-from ...grounding.parse.notation import plain
+from ...grounding.parse.notation import MIXED, mixed_number, plain
 from ...grounding.parse.terms import Glossary, stem
 from ...grounding.parse.units import unit_lines
 from ...schema.evidence import Evidence
 from ..documents.document import Document
 from ..documents.library import Library
 
-_NUMBER = re.compile(r"\d+(?:[.,'\xa0]\d+)*")
+_NUMBER = re.compile(rf"(?P<mixed>{MIXED})|\d+(?:[.,'\xa0]\d+)*")
 _DEFINED = re.compile(r" \([“\"]?((?:[A-Z][a-z]{0,3}){2,5})[”\"]?\)")
 _NAME_BEFORE = re.compile(r"(?:[A-Z][\w-]*,? (?:& |and )?){1,6}[A-Z][\w-]*\Z")
 _MARKS = str.maketrans("", "", ".,'\xa0")
@@ -144,7 +144,8 @@ class FileIndex:
             offset = 0
             for n, line in enumerate(lines):
                 for match in _NUMBER.finditer(line):
-                    if digits := match[0].translate(_MARKS).lstrip("0")[:15]:
+                    printed = str(mixed_number(match[0])) if match["mixed"] else match[0]
+                    if digits := printed.translate(_MARKS).lstrip("0")[:15]:
                         lead = float(f"{digits[0]}.{digits[1:]}")
                         found.append(_Number(lead, passage, n, offset + match.start(), offset + match.end()))
                 offset += len(line) + 1

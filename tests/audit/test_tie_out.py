@@ -245,6 +245,15 @@ def test_the_claim_behind_a_confirmed_figure_is_confirmed_though_its_label_is_va
     ]
 
 
+def test_a_rate_with_a_fraction_is_found_however_each_side_writes_it(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "loan.md").write_text("The loan bears interest at 6¼% a year. The late penalty is 9 1/2% of the arrears.")
+
+    report = audited("The loan's interest is 6.25%.\n\nThe late penalty is 9½%.", docs)
+
+    assert verdicts(report) == [("6.25%", "found"), ("9½%", "found")]
+
+
 def test_each_tie_leads_to_its_cell_and_can_be_checked_again(filings):
     report = audited("# Acme in 2024\n\nSales rose to $1,240 million from $1,010 million, or by 12.7%.", filings)
 
