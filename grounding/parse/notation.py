@@ -9,7 +9,7 @@ from functools import lru_cache
 from .vocabulary import NUMBER_WORDS, SCALES
 
 FRACTION, AND_A_HALF = "[¼-¾⅐-⅞]", r"\sand\s(?:a|one)[\s-]half(?![\w-])"
-MIXED = rf"(?<![A-Za-z])\d{{1,3}}(?:,\d{{3}})?(?:\ ?{FRACTION}|[\ -][1-9]/[1-9]\d?(?=\s?(?:%|per\s?cent))|{AND_A_HALF})"
+MIXED = rf"(?<![A-Za-z])\d{{1,3}}(?:,\d{{3}})?(?:\ ?{FRACTION}|[\ -][1-7]/[2348](?![\d/]|[.,]\d)|{AND_A_HALF})"
 _PLAIN = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # Full-width forms.
     **dict.fromkeys(map(ord, "−‐‑‒\ufffe\u00ad"), ord("-")),

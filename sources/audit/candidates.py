@@ -13,7 +13,6 @@ from ...grounding.audit.scopes import PART, names_in
 from ...grounding.audit.source_places import FigureQuery
 from ...grounding.audit.value_match import digits_of
 from ...grounding.audit.word_match import SoughtWords, Terms
-from ...grounding.parse.filings import calendar_in, company_in
 from ...grounding.parse.periods import mentions
 from ...grounding.parse.terms import DATA, Glossary
 from ...schema.cells import Period
@@ -47,6 +46,10 @@ class Candidate(NamedTuple):
     may_differ: bool
     """Whether it is likely enough to be, that it may show the figure wrong."""
 
+    @property
+    def is_filing(self) -> bool:
+        return bool(self.file.document.reported.end)
+
     def date_figure(self, written: MemoFigure) -> MemoFigure:
         """Return the figure, dated by this filing's own period if the document gives it none."""
         if written.period or written.is_base or not (own := _reported(self.file.document)):
@@ -62,7 +65,7 @@ class AuditSources:
         self._of: dict[str, list[Document]] = {}
         self._called: dict[str, set[str]] = {}
         """These two are by company: its files, and what the document calls it."""
-        self._filers = {d: name[:5].lower() for d in library.documents() if (name := company_in(d.entry.title))}
+        self._filers = {d: d.company[:5].lower() for d in library.documents() if d.company}
         self._file = cache(partial(FileIndex, library, terms=terms))
         self._parts = cache(self._parts_in)
         self.companies = cache(self._companies)
@@ -101,7 +104,7 @@ class AuditSources:
             return sum(file.has(w.figure, self.query(w, file).sought, 1) for w in own)
 
         filings = [d for d in likeliest_first(self._of.get(company, ()), None) if _reported(d)][: 2 * MOST_FILES]
-        filings.sort(key=lambda document: calendar_in(document.entry.title).end)
+        filings.sort(key=lambda document: document.reported.end)
         return _reported(max(filings, key=held)) if filings else None
 
     def is_named_in(self, company: str, text: str) -> bool:
@@ -113,7 +116,7 @@ class AuditSources:
         # In another company's filing, the name of a customer or rival is a word to look for.
         owners = [company for company in written.setting.companies if file.document in self._of[company]]
         called = " , ".join(name for company in owners or written.setting.companies for name in self._called[company])
-        company = read(f"{called} , {company_in(file.document.entry.title)}").terms - self.terms.measures
+        company = read(f"{called} , {file.document.company}").terms - self.terms.measures
 
         def parts_in(text: str) -> Terms:
             return self._parts(text, file) - company
@@ -152,7 +155,7 @@ class AuditSources:
         found: list[str] = []
         # Search takes a capital at the very start of a query for no name.
         for words, documents in self.library.entities(f"of {name}"):
-            company = next((company_in(d.entry.title) for d in documents if d in self._filers), "")
+            company = next((d.company for d in documents if d in self._filers), "")
             # A file may be named for its topic, as "Service review" is, and a sheet's title is its columns.
             if not company and any(d.is_rows or self._file(d).is_common(words) for d in documents[:MOST_FILES]):
                 continue
@@ -187,5 +190,5 @@ class AuditSources:
 
 def _reported(document: Document) -> Period | None:
     """The period that a filing reports on, as a writer would name it."""
-    own = calendar_in(document.entry.title)
+    own = document.reported
     return own.but(end="", quarter=None if own.quarter == 4 else own.quarter) if own.end else None

@@ -13,7 +13,6 @@ from ...grounding.audit.source_places import STATEMENT
 from ...grounding.audit.value_match import digits_of
 from ...grounding.audit.word_match import SoughtWords, Terms
 from ...grounding.parse.figures import Figure
-from ...grounding.parse.filings import calendar_in
 from ...grounding.parse.notation import MIXED, mixed_number, plain
 from ...grounding.parse.terms import Glossary, stem
 from ...grounding.parse.units import unit_lines
@@ -53,7 +52,6 @@ class FileIndex:
 
     def __init__(self, library: Library, document: Document, terms: Glossary) -> None:
         self.document, self._library = document, library
-        self.calendar = calendar_in(document.entry.title)
         self._passages = library.read(document.source, folder=document.listed.folder)
         self._lines = [plain(passage.text).split("\n") for passage in self._passages]
         self._text = " ".join(line for lines in self._lines for line in lines)

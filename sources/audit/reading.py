@@ -61,7 +61,7 @@ def read_document(path: Path, settings: Settings) -> Audit:
             places = [("", html_blocks(decode(data, settings)))]
         case _:
             places = [("", _markdown(decode(data, settings)))]
-    unread = tuple(f"{path.name} was audited only in part: {cause.replace('searched', 'read')}." for cause in causes)
+    unread = tuple(f"{path.name} was audited only in part: {cause}." for cause in causes)
     return Audit(document=path.name, blocks=_blocks(places), hash=hashlib.sha256(data).hexdigest(), unread=unread)
 
 

@@ -26,7 +26,7 @@ _UNPRINTED = {"per_share", "net_income", "united_states", CHANGE}
 def tie(written: MemoFigure, files: AuditSources) -> Tie:
     """Return what the sources show of a figure. A file that confirms it decides, and so does its own filing."""
     candidates = files.candidates(written) if written.figure.role != "name" else ()
-    searches = [_Search(written, c, files, bool(n and c.file.calendar.end)) for n, c in enumerate(candidates)]
+    searches = [_Search(written, c, files, bool(n and c.is_filing)) for n, c in enumerate(candidates)]
     earlier: list[Tie] = []
     for search in searches:
         is_other_company = written.setting.is_sure and written.setting.companies[1:] and not search.candidate.may_differ
@@ -185,7 +185,7 @@ def _with_recast(written: MemoFigure, found: Tie, earlier: Sequence[Tie], search
     ours, cell = found.place.page.calendar, found.place.cell
     rivals = [other.place for other in earlier if other.status == "differs"]
     for search in searches if cell and found.status == "confirmed" and not rivals else ():
-        theirs = search.file.calendar
+        theirs = search.file.document.reported
         is_next = (theirs.months, theirs.end_year) == (ours.months, (ours.end_year or 0) + 1)
         if is_next and search.candidate.is_own and not search.file.has(search.written.figure, search.query.sought, 0):
             named = search.named(anywhere=False)

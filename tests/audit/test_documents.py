@@ -8,7 +8,7 @@ from docx import Document
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
-from sample_memos import audited, verdicts, write_filings
+from sample_memos import audited, verdicts
 from statements import tables_pdf
 from typer.testing import CliRunner
 
@@ -22,11 +22,6 @@ VERDICTS = [
     ("$58 million", "differs", "$64 million"),
     *((text, "confirmed") for row in ROWS[1:] for text in row[1:]),
 ]
-
-
-@pytest.fixture
-def filings(tmp_path):
-    return write_filings(tmp_path / "filings")
 
 
 def run(*arguments):
@@ -90,7 +85,9 @@ def test_dates_pages_clauses_and_markers_are_no_figures(filings):
     assert [figure.text for figure in audited(memo, filings).audit.figures] == ["$1,240 million", "45", "2.5x"]
 
 
-def test_a_document_is_never_its_own_source_in_any_copy(filings):
+def test_a_document_is_never_its_own_source_in_any_copy(tmp_path):
+    (filings := tmp_path / "filings").mkdir()
+    (filings / "accounts.md").write_text("Acme had sales of $1,240 million in 2024.")
     text = (
         "# Acme in 2024\n\nThe order backlog stood at $420 million.\n\n"
         + "Orders were slow to come in this year. " * 12
@@ -120,7 +117,7 @@ def test_what_cannot_be_audited_is_refused_with_the_cause(filings, tmp_path, tex
     (memo := tmp_path / "memo.md").write_text(text)
 
     with pytest.raises(vmao.VmaoError, match=named):
-        vmao.audit(memo, docs=sources and [tmp_path / sources], engine="extractive")
+        vmao.audit(memo, docs=sources and [memo if sources == "memo.md" else filings], engine="extractive")
 
 
 def test_the_graph_takes_text_and_never_a_path(filings, tmp_path):

@@ -8,11 +8,6 @@ from vmao.config.settings import Settings
 from vmao.report.recheck import recheck
 
 
-@pytest.fixture
-def filings(tmp_path):
-    return write_filings(tmp_path / "filings")
-
-
 def test_the_company_and_year_may_stand_only_in_a_heading(filings):
     memo = """# Two toolmakers
 
@@ -187,7 +182,8 @@ def test_only_what_the_words_name_is_recomputed(filings, sentence, status):
     assert [f.status for f in figures if "%" in f.text or "181" in f.text] == [status]
 
 
-def test_a_recast_figure_is_noted_and_either_value_holds(filings):
+def test_a_recast_figure_is_noted_and_either_value_holds(tmp_path):
+    filings = write_filings(tmp_path / "filings")
     (filings / "ACME_2025.pdf").write_bytes(annual_report("Acme Tools Inc.", 2025, sales=(1_400, 1_195)))
 
     figures = audited(

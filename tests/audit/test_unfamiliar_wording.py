@@ -1,7 +1,7 @@
 """Wording that no rule knows leaves a figure `found` or `absent`, and never raises a false alarm."""
 
 import pytest
-from sample_memos import audited, verdicts, write_filings
+from sample_memos import audited, verdicts
 
 ACCOUNTS = """# Acme annual report 2024
 
@@ -26,11 +26,6 @@ We sell in Canada and Europe, Middle East, and Africa (EMEA).
 | Canada | 487 | 608 |
 | EMEA | 661 | 724 |
 """
-
-
-@pytest.fixture
-def filings(tmp_path):
-    return write_filings(tmp_path / "filings")
 
 
 @pytest.fixture
@@ -68,7 +63,7 @@ def test_a_comparative_in_unknown_words_is_found_in_the_same_row(filings):
 def test_an_earlier_clause_does_not_make_a_figure_wrong(accounts):
     memo = "# 2024\n\nGoodwill impairments were $1,197 million, and shareholders had earnings of $1,935 million."
 
-    assert {verdict[1] for verdict in verdicts(audited(memo, accounts))} <= {"confirmed", "found"}
+    assert [verdict[1] in ("confirmed", "found") for verdict in verdicts(audited(memo, accounts))] == [True, True]
 
 
 def test_an_abbreviation_does_not_stand_for_the_name_listed_before_it(accounts):
@@ -80,7 +75,7 @@ def test_an_abbreviation_does_not_stand_for_the_name_listed_before_it(accounts):
 def test_a_part_s_sales_do_not_contradict_the_group_s(filings):
     memo = "# Acme 2024\n\nSales were $1,240 million.\n\nThe defence business was weak: revenue there was $417 million."
 
-    assert [figure.contradicts for figure in audited(memo, filings).audit.figures if figure.contradicts] == []
+    assert [figure.contradicts for figure in audited(memo, filings).audit.figures] == [None, None]
 
 
 def test_the_figures_date_a_document_that_only_mentions_another_year_and_are_not_ticked(filings):

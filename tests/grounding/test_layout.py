@@ -15,12 +15,20 @@ from vmao.prompts.tables import with_columns
 from vmao.sources.documents.library import Library
 
 
-@pytest.fixture
-def page(tmp_path):
-    def read(data, number=1):
-        return Library(Settings(docs=[folder_of(tmp_path / "docs", {"a.pdf": data})])).page("a.pdf", number)
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    """Each of `TABLES` as a page that has been laid out. They share one file, since each takes a second to read."""
+    folder = tmp_path_factory.mktemp("pages")
+    # A page of prose after each keeps its table from running on to the next.
+    data = tables_pdf(*(page for table in TABLES.values() for page in (table, "That is all.")))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VMAO_HOME", str(folder / "home"))
+        library = Library(Settings(docs=[folder_of(folder / "docs", {"a.pdf": data})], search="keyword"))
+        return {name: library.page("a.pdf", 2 * n + 1) for n, name in enumerate(TABLES)}
 
-    return read
+
+def library_of(tmp_path, data):
+    return Library(Settings(docs=[folder_of(tmp_path / "docs", {"a.pdf": data})]))
 
 
 def cell(cells, digits):
@@ -43,6 +51,20 @@ Cost of revenue:
 Income from continuing operations before\\income taxes | 313 | (314) | 615 | 616
 Diluted earnings per share | $ 1.17 | $ 1.18 | $ 2.19 | $ 2.20
 Weighted average shares | 221 | 222 | 223 | 224"""
+SEGMENTS = """($ in thousands) | North\\America | Europe and\\Africa | Total
+2024
+Sales | 101 | 102 | 203
+Assets | 104 | 105 | 209
+2023
+Sales | 91 | 92 | 183"""
+TABLES = {
+    "interim": INTERIM,
+    "segments": SEGMENTS,
+    "two tables": "Sales were as follows (in millions):\n\n| 2024 | 2023\nBolts | 11 | 12\nNuts | 13 | 14\n\n"
+    "Options were as follows (in thousands):\n\n| 2022 | 2021\nGranted | 21 | 22\nLapsed | 23 | 24",
+    "plain": "| 2024 | 2023\nSales | 410 | 370\nCost | 12 | 13",
+    "under a link": "| Table of Contents | >\n| 2024 | 2023\nSales | 410 | 370\nCost | 12 | 13",
+}
 
 
 @pytest.mark.parametrize(
@@ -56,38 +78,32 @@ Weighted average shares | 221 | 222 | 223 | 224"""
         ("221", ("Weighted average shares", "the quarter ended June 29, 2024", "shares", 6)),
     ],
 )
-def test_a_pages_cell_has_its_whole_label_period_and_unit(page, digits, expected):
-    assert meaning(page(tables_pdf(INTERIM)).cells, digits) == expected
+def test_a_pages_cell_has_its_whole_label_period_and_unit(pages, digits, expected):
+    assert meaning(pages["interim"].cells, digits) == expected
 
 
-@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
-def test_a_cells_box_is_on_its_number_as_the_page_is_displayed(page, rotation):
-    upright = cell(page(tables_pdf(INTERIM)).cells, "407").box
+def test_a_cells_box_is_on_its_number_as_the_page_is_displayed(pages, tmp_path):
+    left, top, right, bottom = upright = cell(pages["interim"].cells, "407").box
     document = pypdfium2.PdfDocument(tables_pdf(INTERIM))
-    left, top, right, bottom = upright
     words = document[0].get_textpage().get_text_bounded(760 * left, 600 * (1 - bottom), 760 * right, 600 * (1 - top))
-    # The same picture, from a page that is stored on its side or upside down.
+    # The same picture, from pages that are stored on their side or upside down.
     turned = pypdfium2.PdfDocument.new()
-    size = (600, 760) if rotation % 180 else (760, 600)
-    stored, content = turned.new_page(*size), document.page_as_xobject(0, turned).as_pageobject()
-    shift = {0: (0, 0), 90: (600, 0), 180: (760, 600), 270: (0, 760)}[rotation]
-    content.transform(pypdfium2.PdfMatrix().rotate(rotation, ccw=True).translate(*shift))
-    stored.insert_obj(content), stored.gen_content(), stored.set_rotation(rotation)
+    for rotation, shift in {0: (0, 0), 90: (600, 0), 180: (760, 600), 270: (0, 760)}.items():
+        size = (600, 760) if rotation % 180 else (760, 600)
+        stored, content = turned.new_page(*size), document.page_as_xobject(0, turned).as_pageobject()
+        content.transform(pypdfium2.PdfMatrix().rotate(rotation, ccw=True).translate(*shift))
+        stored.insert_obj(content), stored.gen_content(), stored.set_rotation(rotation)
     turned.save(saved := io.BytesIO())
+    library = library_of(tmp_path, saved.getvalue())
+
+    boxes = [cell(library.page("a.pdf", number).cells, "407").box for number in range(1, 5)]
 
     assert words.strip() == "407"
-    assert cell(page(saved.getvalue()).cells, "407").box == pytest.approx(upright, abs=0.002)
+    assert boxes == [pytest.approx(upright, abs=0.002)] * 4
 
 
-def test_segments_are_columns_and_a_year_may_head_a_group_of_rows(page):
-    table = """($ in thousands) | North\\America | Europe and\\Africa | Total
-2024
-Sales | 101 | 102 | 203
-Assets | 104 | 105 | 209
-2023
-Sales | 91 | 92 | 183"""
-
-    cells = page(tables_pdf(table)).cells
+def test_segments_are_columns_and_a_year_may_head_a_group_of_rows(pages):
+    cells = pages["segments"].cells
 
     assert [(cell(cells, n).column, cell(cells, n).period.year) for n in ("105", "91")] == [
         ("Europe and Africa", 2024),
@@ -95,27 +111,23 @@ Sales | 91 | 92 | 183"""
     ]
 
 
-def test_two_tables_on_a_page_keep_their_own_headers_and_units(page):
-    first = "Sales were as follows (in millions):\n\n| 2024 | 2023\nBolts | 11 | 12\nNuts | 13 | 14"
-    second = "Options were as follows (in thousands):\n\n| 2022 | 2021\nGranted | 21 | 22\nLapsed | 23 | 24"
-
-    cells = page(tables_pdf(f"{first}\n\n{second}")).cells
+def test_two_tables_on_a_page_keep_their_own_headers_and_units(pages):
+    cells = pages["two tables"].cells
 
     assert [meaning(cells, n) for n in ("14", "21")] == [("Nuts", "2023", "", 6), ("Granted", "2022", "", 3)]
 
 
-def test_a_table_that_runs_over_a_page_keeps_its_header_and_unit(page):
+def test_a_table_that_runs_over_a_page_keeps_its_header_and_unit(tmp_path):
     rows = "\n".join(f"Branch number {'I' * (n % 5 + 1)} | {n},001 | {n},002" for n in range(1, 30))
 
     data = tables_pdf(f"(In thousands) | 2024 | 2023\n{rows}", "Harbour | 701 | 702\nTotal | 901 | 902")
 
-    assert meaning(page(data, 2).cells, "702") == ("Harbour", "2023", "", 3)
+    assert meaning(library_of(tmp_path, data).page("a.pdf", 2).cells, "702") == ("Harbour", "2023", "", 3)
 
 
 def test_a_page_printed_from_plain_text_has_cells_with_boxes_in_each_of_its_parts(tmp_path):
     rows = [f"Sales of the product that is called item {chr(65 + n % 26)} 1,{n} 2,{n}" for n in range(100, 260)]
-    folder = folder_of(tmp_path / "docs", {"a.pdf": pdf("\n".join(["(In millions)", "2024 2023", *rows]))})
-    library = Library(Settings(docs=[folder]))
+    library = library_of(tmp_path, pdf("\n".join(["(In millions)", "2024 2023", *rows])))
 
     second = library.laid_out(library.read("a.pdf")[1])
 
@@ -180,8 +192,8 @@ def test_a_scale_for_shares_is_kept_apart_from_one_for_money(unit, money, shares
     assert (cell(cells, "507").scale, cell(cells, "4,443").scale) == (money, shares)
 
 
-def test_a_model_sees_each_value_under_its_header_and_may_quote_what_it_sees(page):
-    evidence = page(tables_pdf(INTERIM))
+def test_a_model_sees_each_value_under_its_header_and_may_quote_what_it_sees(pages):
+    evidence = pages["interim"]
 
     shown = with_columns(evidence.text, evidence.cells).splitlines()
 
@@ -190,8 +202,8 @@ def test_a_model_sees_each_value_under_its_header_and_may_quote_what_it_sees(pag
     assert find_quote(f"{header}\n{row}", evidence.text) == "Services 205 407 408"
 
 
-def test_a_plain_table_is_shown_as_it_is(page):
-    evidence = page(tables_pdf("| 2024 | 2023\nSales | 410 | 370\nCost | 12 | 13"))
+def test_a_plain_table_is_shown_as_it_is(pages):
+    evidence = pages["plain"]
 
     assert with_columns(evidence.text, evidence.cells) == evidence.text
 
@@ -224,8 +236,8 @@ def test_the_rows_under_a_heading_of_percents_are_no_money():
     assert [(cell(cells, digits).unit, cell(cells, digits).scale) for digits in ("670", "6.7")] == [("$", 6), ("%", 0)]
 
 
-def test_a_pages_link_to_its_contents_is_no_part_of_a_header(page):
-    cells = page(tables_pdf("| Table of Contents | >\n| 2024 | 2023\nSales | 410 | 370\nCost | 12 | 13")).cells
+def test_a_pages_link_to_its_contents_is_no_part_of_a_header(pages):
+    cells = pages["under a link"].cells
 
     assert cell(cells, "370").column == "2023"
 

@@ -87,7 +87,8 @@ def test_a_figure_may_be_rounded_to_the_nearest_and_no_further(millions, places,
 
 
 PIECES = (
-    "0 1 12 2022 999 , . ' - − ( ) % $ € | / : e E m k K 万 億 千 五 ５ ٣ ² ſ İ ß \u212a million Mio. two May FY to in"
+    "0 1 12 2022 999 , . ' - − ( ) % $ € | / : e E m k K 万 億 千 五 ５ ٣ ² ſ İ ß \u212a million Mio. ½"
+    " two May FY to in"
 )
 NOISE = st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\n", "\xa0", "\t"]), max_size=25).map("".join)
 
