@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from .data import ReportData
+from .content import ReportContent
 from .phrases import phrases
 
 _ROUTINE = re.compile(
@@ -33,11 +33,17 @@ class Caveats(NamedTuple):
     gaps: list[str]
     warnings: list[str]
     """These two bear on the answer, and hold no id or search."""
+    assumptions: list[str]
     routine: list[str]
     """The searches behind the gaps, and the other warnings, as they are stored."""
 
+    def by_kind(self) -> list[tuple[str, str]]:
+        """Return what the reader must be told, each as `gap`, `assumption` or `warning` and its text."""
+        kinds = {"gap": self.gaps, "assumption": self.assumptions, "warning": self.warnings}
+        return [(kind, text) for kind, texts in kinds.items() for text in texts]
 
-def caveats_of(report: ReportData) -> Caveats:
+
+def caveats_of(report: ReportContent) -> Caveats:
     ids = {entry.id for entry in report.plan}
     opening = re.escape(phrases(report.language)["gap_searched"].partition("{")[0])
     gaps: list[str] = []
@@ -59,7 +65,7 @@ def caveats_of(report: ReportData) -> Caveats:
         folded = len(same) >= _FOLDED and fault.startswith(" ")
         warnings += [_folded(same, fault)] if folded else [_in_words(warning, report) for warning in same]
         routine += same if folded else []
-    return Caveats(list(dict.fromkeys(gaps)), warnings, routine)
+    return Caveats(list(dict.fromkeys(gaps)), warnings, report.assumptions, routine)
 
 
 def _folded(warnings: Sequence[str], fault: str) -> str:
@@ -68,7 +74,7 @@ def _folded(warnings: Sequence[str], fault: str) -> str:
     return f"Each of {len(warnings):,} files" + (f" ({listed})" if names else "") + fault
 
 
-def _in_words(text: str, report: ReportData) -> str:
+def _in_words(text: str, report: ReportContent) -> str:
     """`text` with each sub-question's own words in place of its id."""
 
     def question(id_: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Which module writes which kind of file, and whether a path can be written at all."""
+"""Saving a report in the format that a file's ending names."""
 
 import os
 import tempfile
@@ -8,18 +8,25 @@ from pathlib import Path
 from ..config.extras import require
 from ..schema.errors import InputError
 from ..schema.text import json_text
-from .audiences import client_json, copy_for
-from .commented import commented, is_of_word
-from .data import ReportData
+from .content import ReportContent
 from .outline import Outline
+from .redaction import client_json
+from .renderers.word_comments import commented_document, is_word_audit
 
-_RENDERERS = {".md": "markdown", ".html": "viewer", ".docx": "word", ".pdf": "pdf", ".xlsx": "excel", ".csv": "ledger"}
-_SENT_ON = (".html", ".docx", ".pdf", ".xlsx")
-"""The formats that are made for other people to read."""
+_RENDERERS = {
+    ".md": "renderers.markdown",
+    ".html": "viewer.viewer",
+    ".docx": "renderers.word",
+    ".pdf": "renderers.pdf",
+    ".xlsx": "renderers.excel.workbook",
+    ".csv": "renderers.csv",
+}
+"""Each module is imported only when it is used, since most need a heavy library."""
+_FOR_COLLEAGUES = (".html", ".docx", ".pdf", ".xlsx")
 
 
 def writable(path: str | Path) -> Path:
-    """The path that `save` would write. Raises now what would otherwise be found after a run."""
+    """Return the path that `save` would write. Raises a `VmaoError` if it couldn't, so call this before a run."""
     path = Path(path).expanduser()
     ending = path.suffix.lower()
     if ending not in (*_RENDERERS, ".json"):
@@ -36,21 +43,13 @@ def writable(path: str | Path) -> Path:
     return path
 
 
-def save(report: ReportData, path: str | Path, *, client: bool = False) -> Path:
+def save(report: ReportContent, path: str | Path, *, client: bool = False) -> Path:
+    """Write a report, or with `client` its copy for outsiders, and return the path. Raises as `writable` does."""
     path = writable(path)
-    ending = path.suffix.lower()
     if report.audit and report.audit.path:
         refuse_original(path, Path(report.audit.path))
-    content: bytes
     # Rendered before the file is opened, so that a failure leaves the last version whole.
-    audience = "client" if client else "colleague" if ending in _SENT_ON else "author"
-    if ending == ".docx" and is_of_word(report):
-        content = commented(_with_document(copy_for(report, audience), report))
-    elif module := _RENDERERS.get(ending):
-        outline = Outline(report, audience)
-        content = import_module(f".{module}", __package__).render(outline)
-    else:
-        content = f"{json_text(client_json(report) if client else report.model_dump(mode='json'))}\n".encode()
+    content = _rendered(report, path.suffix.lower(), client)
     try:
         path.write_bytes(content)
     except OSError as error:
@@ -58,10 +57,13 @@ def save(report: ReportData, path: str | Path, *, client: bool = False) -> Path:
     return path
 
 
-def _with_document(copy: ReportData, report: ReportData) -> ReportData:
-    """An audit's copy that knows again where its document is. The comments never say so."""
-    audit = copy.audit and report.audit and copy.audit.but(path=report.audit.path)
-    return copy.model_copy(update={"audit": audit})
+def _rendered(report: ReportContent, ending: str, client: bool) -> bytes:
+    if ending == ".json":
+        return f"{json_text(client_json(report) if client else report.model_dump(mode='json'))}\n".encode()
+    outline = Outline(report, "client" if client else "colleague" if ending in _FOR_COLLEAGUES else "author")
+    if ending == ".docx" and is_word_audit(report):
+        return commented_document(outline)
+    return import_module(f".{_RENDERERS[ending]}", __package__).render(outline)
 
 
 def refuse_original(path: Path, audited: Path) -> None:

@@ -1,54 +1,5 @@
-"""The last part of an outline: how the run went, and what it cost."""
+"""The former place of these names."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from .outline.method import dollars
 
-from ..schema.rounds import Round
-from ..schema.task import PlanEntry
-from ..schema.usage import Usage
-from .blocks import BREAK, Block, Bullets, Line, Span, TableBlock, plain
-from .data import ReportData
-
-MOST_PLANNED = 60
-"""A longer plan was made by code, with a task for each row, and the grid says all that it would."""
-
-
-def method(report: ReportData, routine: Iterable[str], words: Mapping[str, str]) -> Iterator[Block]:
-    """`routine` are the searches and warnings that don't bear on the result."""
-    asked = report.kind == "question"
-    facts = [words[f"stop_{report.stop_reason}"]] if asked or report.stop_reason == "token_budget" else []
-    facts += [*routine, *_spending(report.usage, words), words["run"].format(run=report.run_id, engine=report.engine)]
-    yield Bullets(tuple(map(plain, facts)))
-    if not asked or len(report.plan) > MOST_PLANNED:
-        return
-    if report.plan:
-        columns = tuple(words[key] for key in ("sub_question", "status", "score", "attempts", "rejected"))
-        rows = tuple(_entry(entry, words) for entry in report.plan)
-        yield TableBlock(words["plan"], columns, rows, tuple(report.plan), numeric=(2, 3, 4))
-    if report.rounds:
-        columns = tuple(words[key] for key in ("round", "completeness", "confidence", "retried", "added"))
-        rows = tuple(_round(number, round_) for number, round_ in enumerate(report.rounds, 1))
-        yield TableBlock(words["rounds"], columns, rows)
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.{4 if 0 < amount < 0.01 else 2}f}"
-
-
-def _spending(usage: Usage, words: Mapping[str, str]) -> Iterator[str]:
-    cost = words["cost_unknown"] if usage.cost_usd is None else words["cost"].format(usd=dollars(usage.cost_usd))
-    yield f"{cost} " + words["usage"].format(tokens=usage.total_tokens, calls=usage.model_calls, tools=usage.tool_calls)
-    if errors := ", ".join(f"{kind.replace('_', ' ')} {count}" for kind, count in usage.tool_errors.items()):
-        yield words["tool_errors"].format(errors=errors)
-
-
-def _entry(entry: PlanEntry, words: Mapping[str, str]) -> tuple[Line, ...]:
-    after = [words["after"].format(ids=", ".join(entry.dependencies))] if entry.dependencies else []
-    asked = (Span(entry.question), BREAK, Span(" · ".join((entry.id, entry.agent_type, *after)), "quiet"))
-    score = "–" if entry.score is None else f"{entry.score:.2f}"
-    cells = (words[f"status_{entry.status}"], score, str(entry.attempts), str(entry.rejected_claims))
-    return (asked, *map(plain, cells))
-
-
-def _round(number: int, round_: Round) -> tuple[Line, ...]:
-    repairs = (", ".join(ids) or "–" for ids in (round_.retried, round_.added))
-    return tuple(map(plain, (str(number), f"{round_.completeness:.0%}", f"{round_.confidence:.0%}", *repairs)))
+__all__ = ["dollars"]

@@ -12,18 +12,20 @@ from ..grounding.claims import Ungrounded, as_claim, check_text, resolve
 from ..grounding.match.support import Support
 from ..grounding.parse.figures import numbers
 from ..grounding.parse.units import unit_lines
-from ..grounding.prose import redactor, statement_problem
+from ..grounding.prose import check_statement, redactor
 from ..schema.artifacts import Point, statements_in
 from ..schema.cells import FigureCheck
 from ..schema.evidence import Citation, Claim, Evidence, behind, by_id, derived, lineage
 from ..schema.record import Record
 from ..sources.documents.catalog import FORMAT as READER
 from ..sources.documents.folders import require_paths
-from .report import Report
-from .rereading import Files
+from .content import ReportContent
+from .source_files import SourceFiles
 
 
-class Outcome(Record):
+class RecheckResult(Record):
+    """One line of `vmao check`: whether a claim or a statement holds, and why not."""
+
     ok: bool
     reason: str = ""
     id: str = ""
@@ -34,34 +36,37 @@ class Outcome(Record):
     figures: tuple[FigureCheck, ...] = ()
 
 
-def recheck(report: Report, settings: Settings, docs: Sequence[Path] = ()) -> list[Outcome]:
-    """An outcome for each claim, then one for each statement that fails. `docs` is where the files are now."""
+def recheck(report: ReportContent, settings: Settings, docs: Sequence[Path] = ()) -> list[RecheckResult]:
+    """Return a result for each claim, then one for each statement that fails.
+
+    `docs` is where the files are now, if they have moved. Raises `InputError` if one of those paths doesn't exist.
+    """
     require_paths(docs)
     # A home of its own, so that every file is read afresh, whatever an index remembers.
     with TemporaryDirectory() as home:
-        audit = _Audit(report, Files(settings.model_copy(update={"home": Path(home)}), docs))
-        outcomes = [audit.outcome(claim) for claim in report.claims]
-        return [*outcomes, *(Outcome(ok=False, reason=fault, text=text) for text, fault in audit.wording() if fault)]
+        rechecker = _Rechecker(report, SourceFiles(settings.model_copy(update={"home": Path(home)}), docs))
+        results = [rechecker.result(claim) for claim in report.claims]
+        failed = ((text, problem) for text, problem in rechecker.wording_problems() if problem)
+        return [*results, *(RecheckResult(ok=False, reason=problem, text=text) for text, problem in failed)]
 
 
-class _Audit:
-    def __init__(self, report: Report, files: Files) -> None:
+class _Rechecker:
+    def __init__(self, report: ReportContent, files: SourceFiles) -> None:
         self._report, self._files = report, files
         self._claims = {claim.id: claim for claim in report.claims}
         self._known = by_id(report.evidence, report.claims)
-        self._faults: dict[str, str] = {}
+        self._problems: dict[str, str] = {}
         self._figures: dict[str, tuple[FigureCheck, ...]] = {}
 
-    def outcome(self, claim: Claim) -> Outcome:
-        reason = self._fault_with_lineage(claim)
+    def result(self, claim: Claim) -> RecheckResult:
+        reason = self._problem_with_lineage(claim)
         support = [] if reason else behind([claim.id], self._known)
         notes = dict.fromkeys(note for item in support if (note := self._note(item)))
-        return Outcome(ok=not reason, reason=reason, id=claim.id, text=claim.text, note=" ".join(notes)).but(
-            figures=self._figures.get(claim.id, ())
-        )
+        said = RecheckResult(ok=not reason, reason=reason, id=claim.id, text=claim.text, note=" ".join(notes))
+        return said.but(figures=self._figures.get(claim.id, ()))
 
-    def wording(self) -> Iterator[tuple[str, str | None]]:
-        """Each statement, cell, title and chart, with its fault."""
+    def wording_problems(self) -> Iterator[tuple[str, str]]:
+        """Each statement, cell, title and chart, with its problem or an empty string."""
         report = self._report
         redact = redactor([report.query, *(claim.text for claim in report.claims)])
         said = [(s, label or "") for s, label in statements_in(report) if s.claims or label is None]
@@ -70,56 +75,57 @@ class _Audit:
         for table in report.tables:
             titles += [table.title, *table.columns, *(c.text for row in table.rows for c in row if not c.claims)]
         # One that rests on a failed claim isn't listed again: the claim is what has to be mended.
-        yield from ((s.text, statement_problem(s, self._claims, query=report.query, label=label)) for s, label in said)
+        for statement, label in said:
+            yield statement.text, check_statement(statement, self._claims, query=report.query, label=label).reason
         yield from ((text, "It holds a figure or source that no claim has.") for text in titles if redact(text) != text)
         for row in report.grid.rows if report.grid else ():
             edited = (cell for cell in row.cells if cell.identified(row.label).id != cell.id)
             yield from ((f"{row.label}, {c.column}", "It was edited after the report was written.") for c in edited)
         for chart in report.charts:
             cited = lineage((point.cites for point in chart.points), self._known)
-            faults = chain(map(self._fault, cited), map(self._point_fault, chart.points))
-            yield chart.title, next((fault for fault in faults if fault), None)
+            problems = chain(map(self._problem, cited), map(self._point_problem, chart.points))
+            yield chart.title, next((problem for problem in problems if problem), "")
 
-    def _point_fault(self, point: Point) -> str:
+    def _point_problem(self, point: Point) -> str:
         given = numbers(self._known[point.cites].text)
         values = (float(value.scaleb(scale)) for n in given for value in n.values for scale in (0, n.scale or 0))
         drawn = any(math.isclose(abs(point.y), value) for value in values)
         return "" if drawn else f"Its point {point.y:g} is not in {point.cites}."
 
-    def _fault_with_lineage(self, claim: Claim) -> str:
+    def _problem_with_lineage(self, claim: Claim) -> str:
         for id_ in lineage([claim.id], self._known):
-            if fault := self._own_fault(claim) if id_ == claim.id else self._fault(id_):
+            if problem := self._own_problem(claim) if id_ == claim.id else self._problem(id_):
                 resting = id_ != claim.id and id_ in self._claims
-                return f"It rests on {id_}, which no longer holds. {fault}" if resting else fault
+                return f"It rests on {id_}, which no longer holds. {problem}" if resting else problem
         return ""
 
-    def _fault(self, id_: str) -> str:
-        if id_ not in self._faults:
+    def _problem(self, id_: str) -> str:
+        if id_ not in self._problems:
             item = self._known.get(id_)
-            self._faults[id_] = self._own_fault(item) if item else f"{id_} is not in the report."
-        return self._faults[id_]
+            self._problems[id_] = self._own_problem(item) if item else f"{id_} is not in the report."
+        return self._problems[id_]
 
-    def _own_fault(self, item: Evidence | Claim) -> str:
+    def _own_problem(self, item: Evidence | Claim) -> str:
         try:
-            return self._claim_fault(item) if isinstance(item, Claim) else self._evidence_fault(item)
-        except Ungrounded as fault:
-            return str(fault)
+            return self._claim_problem(item) if isinstance(item, Claim) else self._evidence_problem(item)
+        except Ungrounded as error:
+            return str(error)
         except OSError as error:
             return f"{error.filename} can't be read: {error.strerror}."
 
-    def _claim_fault(self, claim: Claim) -> str:
-        now = self._as_now(claim.citations)
+    def _claim_problem(self, claim: Claim) -> str:
+        now = self._with_passages_reread(claim.citations)
         check = check_text(claim.text, resolve(claim.citations, now), now, query=self._report.query)
-        fault, self._figures[claim.id] = check.reason, check.figures
+        problem, self._figures[claim.id] = check.reason, check.figures
         # An id is a hash of the content, so it also shows an edit that touches no figure.
         edited = as_claim(claim.text, list(claim.citations), now).id != claim.id
-        return " ".join(filter(None, ("It was edited after the report was written." if edited else "", fault)))
+        return " ".join(filter(None, ("It was edited after the report was written." if edited else "", problem)))
 
-    def _evidence_fault(self, evidence: Evidence) -> str:
+    def _evidence_problem(self, evidence: Evidence) -> str:
         if evidence.kind == "calculation":
             name = evidence.text.rpartition(" = ")[0]
             formula = f"{name} = {evidence.expression}"
-            again = calculations(formula, evidence.inputs, self._as_now(evidence.inputs))[-1]
+            again = calculations(formula, evidence.inputs, self._with_passages_reread(evidence.inputs))[-1]
             if again.text != evidence.text:
                 return f"The calculation gives {again.text}, not {evidence.text}."
             read_now = all(getattr(self._known.get(c.id), "reader", READER) == READER for c in evidence.inputs)
@@ -127,23 +133,23 @@ class _Audit:
                 return f"The inputs of the calculation {name} no longer have the same unit."
         if derived(evidence).id != evidence.id:
             return f"Its evidence from {evidence.source} was edited after the report was written."
-        if evidence.kind != "passage" and evidence.folder and self._files.changed(evidence):
+        if evidence.kind != "passage" and evidence.folder and self._files.has_changed(evidence):
             return f"{evidence.source} has changed since the figures were computed from it. Run the question again."
         return ""
 
-    def _as_now(self, citations: Sequence[Citation]) -> dict[str, Evidence | Claim]:
+    def _with_passages_reread(self, citations: Sequence[Citation]) -> dict[str, Evidence | Claim]:
         """All that the report holds, with the cited passages as their files have them now."""
         now = dict(self._known)
         for id_ in dict.fromkeys(citation.id for citation in citations):
             if (item := self._known.get(id_)) is None:
                 raise Ungrounded(f"{id_} is not in the report.")
-            if isinstance(item, Evidence) and item.kind == "passage" and item.folder and not self._as_stored(item):
+            if isinstance(item, Evidence) and item.kind == "passage" and item.folder and not self._is_older(item):
                 now[id_] = self._files.passage(item, [c.quote for c in citations if c.id == id_])
         return now
 
-    def _as_stored(self, evidence: Evidence) -> bool:
-        """An earlier version may have read an unchanged file into other text, which is no fault of its report."""
-        return evidence.reader != READER and not self._files.changed(evidence)
+    def _is_older(self, evidence: Evidence) -> bool:
+        """Whether its stored text stands: an earlier version may have read an unchanged file into other text."""
+        return evidence.reader != READER and not self._files.has_changed(evidence)
 
     def _note(self, item: Evidence | Claim) -> str:
         if isinstance(item, Claim):
@@ -151,9 +157,9 @@ class _Audit:
         if item.folder:
             if item.kind != "passage":
                 return f"{item.source} is unchanged; what was computed from it was not run again."
-            if self._as_stored(item):
+            if self._is_older(item):
                 return f"{item.source} is unchanged, but another version read it: its stored text was checked."
-            return f"{item.source} has changed, but the quote still stands." if self._files.changed(item) else ""
+            return f"{item.source} has changed, but the quote still stands." if self._files.has_changed(item) else ""
         if item.kind in ("passage", "tool"):
             return f"{item.source} was not fetched again: the claim was checked against its stored text."
         return ""

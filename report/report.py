@@ -9,13 +9,15 @@ from pydantic import ValidationError
 from ..schema.errors import InputError
 from ..schema.record import validation_problems
 from ..schema.text import json_text
-from .data import ReportData
+from .content import ReportContent
 
 
-class Report(ReportData):
+class Report(ReportContent):
+    """The result of a question, a grid or an audit, with all the claims and evidence that it rests on."""
+
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read a report that was saved as JSON."""
+        """Read a report that was saved as JSON. Raises `InputError` if it is unreadable, or from a newer vmao."""
         try:
             saved: Any = json.loads(Path(path).expanduser().read_bytes())
             match saved:
@@ -40,12 +42,14 @@ class Report(ReportData):
         return save(self, path, client=client)
 
     def to_markdown(self) -> str:
-        from .markdown import page
+        """Return the report as Markdown, which is also what printing it shows."""
         from .outline import Outline
+        from .renderers.markdown import page
 
         return page(Outline(self))
 
     def to_json(self) -> str:
+        """Return the whole report as the JSON that `load` reads."""
         return json_text(self.model_dump(mode="json"))
 
     def __str__(self) -> str:
@@ -53,6 +57,6 @@ class Report(ReportData):
 
     def _repr_html_(self) -> str:
         from .outline import Outline
-        from .viewer import framed
+        from .viewer.viewer import notebook_frame
 
-        return framed(Outline(self))
+        return notebook_frame(Outline(self))

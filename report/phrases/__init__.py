@@ -1,12 +1,16 @@
-"""The words that code puts in a report, by language."""
+"""The words that code puts in a report: one TOML file for each language, which `phrases` reads."""
 
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
+Words = Mapping[str, str]
+"""Phrases by their keys in `en.toml`."""
+
 
 def phrases(language: str) -> dict[str, str]:
-    """English stands in for a language, or a phrase, that has no translation."""
+    """Return the phrases of a language such as `de` or `de-DE`, with English for any that has no translation."""
     return _tables()["en"] | _tables().get(language[:2].lower(), {})
 
 

@@ -67,6 +67,8 @@
 #let blocks(all) = for it in all {
   if it.type == "Heading" {
     heading(level: it.level, it.text)
+  } else if it.type == "Paragraph" and it.role == "quote" {
+    exhibit(spans(it.line))
   } else if it.type == "Paragraph" {
     par(text((answer: 1.25em, lead: 1.1em, body: 1em, about: .9em).at(it.role), [#spans(it.line)]))
   } else if it.type == "Bullets" {
@@ -77,18 +79,16 @@
     block(sticky: true, spans(it.line))
     let cells = it.sides.map(side => [#spans(side)])
     if cells != () { grid(columns: (1fr,) * calc.min(2, cells.len()), gutter: 6pt, inset: 6pt, fill: white, stroke: .5pt + rule, ..cells) }
-  } else if it.type == "Quote" {
-    exhibit(spans(it.line))
   } else if it.type == "Code" {
     exhibit(raw(it.text))
-  } else if it.type == "Callout" {
+  } else if it.type == "Group" {
     block(width: 100%, above: 1.5em, fill: rgb("#fffaf0"), stroke: (left: 2pt + rgb("#d0901f")), inset: 10pt, {
       show heading.where(level: 2): set text(11pt, rgb("#7d5200"), font: sans)
       set text(9pt)
       heading(level: 2, it.title)
       blocks(it.blocks)
     })
-  } else if it.type == "Note" {
+  } else if it.type == "SourceNote" {
     set text(8.5pt)
     // A note stays on one page, unless it is so long that it might not fit.
     block(width: 100%, breakable: json.encode(it, pretty: false).len() > 3500, stroke: (top: .5pt + rule), inset: (top: 7pt, left: 22pt), {

@@ -1,5 +1,9 @@
-"""The HTML viewer, in which each figure opens on its source's own page. Saved reports and the app share it."""
+"""The HTML viewer, in which each figure opens on its source's own page. Saved reports and the app share it.
 
-from .pages import Viewer, framed, render
+`viewer` makes the page, as one file or, with `Viewer`, for a server. `markup` turns an outline into HTML, and `panels`
+makes what a figure opens on: its source's text (`passages`), or its page (`pictures`, `source_pages` and `marks`).
+"""
 
-__all__ = ["Viewer", "framed", "render"]
+from .viewer import Viewer
+
+__all__ = ["Viewer"]

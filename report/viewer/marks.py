@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from ...grounding.parse.quotes import Span
 from ...schema.cells import Box, Cell
 from ...sources.passage import Placing
-from ..excerpts import located
-from ..tracing import Spot
+from ..provenance.excerpts import quote_spans
+from ..provenance.locations import Location
 
 Kind = Literal["quoted", "label", "head", "here"]
 _ABOVE, _SPANNING = 0.06, 0.35
@@ -24,7 +24,7 @@ class Mark(NamedTuple):
     box: Box
 
 
-class _Word(NamedTuple):
+class _PageWord(NamedTuple):
     key: str
     box: Box
 
@@ -43,24 +43,29 @@ class PageWords:
             for mine, theirs, length in matcher.get_matching_blocks()
             for n in range(length)
         ]
-        self._lines = _lines([_Word(key, box) for word, box in zip(printed, boxes, strict=True) if (key := _key(word))])
+        self._lines = _group_in_lines(
+            [_PageWord(key, box) for word, box in zip(printed, boxes, strict=True) if (key := _key(word))]
+        )
         self.margin = min([0.1, *(min(box[0], 1 - box[2]) for box in boxes)]) if boxes else 0.0
         """How much of the page's width is blank on each side."""
 
-    def marks(self, spot: Spot) -> list[Mark]:
-        quotes = located(spot.quotes, spot.evidence.text, spot.values)
+    def marks(self, location: Location) -> list[Mark]:
+        """Return the boxes of the quotes, of the row's label and the column's header, and last of the figure."""
+        quotes = quote_spans(location.quotes, location.evidence.text, location.values)
         marks = [Mark("quoted", box) for span in quotes for box in self._boxes(span)]
-        boxed = {cell.span: [cell.box] for cell in spot.evidence.cells if cell.box}
-        values = [box for span in spot.values for box in boxed.get(span) or self._boxes(span)]
-        if spot.cell and values:
-            marks += [Mark("label", box) for box in self._label(spot.cell, values[0])]
-            marks += [Mark("head", box) for find in (self._header, self._period) for box in find(spot.cell, values[0])]
+        boxed = {cell.span: [cell.box] for cell in location.evidence.cells if cell.box}
+        values = [box for span in location.values for box in boxed.get(span) or self._boxes(span)]
+        if location.cell and values:
+            marks += [Mark("label", box) for box in self._label(location.cell, values[0])]
+            marks += [
+                Mark("head", box) for find in (self._header, self._period) for box in find(location.cell, values[0])
+            ]
         return [*marks, *(Mark("here", box) for box in values)]
 
     def _boxes(self, span: Span) -> list[Box]:
         """One box for each line of the words in `span`."""
-        words = [_Word("", box) for (start, end), box in self._placed if start < span[1] and span[0] < end]
-        return [_around(line) for line in _lines(words)]
+        words = [_PageWord("", box) for (start, end), box in self._placed if start < span[1] and span[0] < end]
+        return [_box_around(line) for line in _group_in_lines(words)]
 
     def _line_of(self, box: Box) -> int:
         return min(range(len(self._lines)), key=lambda n: abs(_middle(self._lines[n][0].box) - _middle(box)), default=0)
@@ -72,7 +77,7 @@ class PageWords:
             left = [word for word in self._lines[n] if word.box[2] <= value[0]]
             found = [word for word in left if word.key in wanted]
             if found and (n == own or found == self._lines[n]):
-                yield _around(found)
+                yield _box_around(found)
                 wanted = [key for key in wanted if all(key != word.key for word in found)]
 
     def _header(self, cell: Cell, value: Box) -> Iterator[Box]:
@@ -81,9 +86,11 @@ class PageWords:
         for n in reversed(range(self._line_of(value))):
             if not wanted or (since is not None and since - n > _HEADER_GAP):
                 return
-            runs = [run for run in _endings(self._lines[n], wanted) if _apart(_around(run), value) <= reach]
-            if run := min(runs, key=lambda run: (-len(run), _apart(_around(run), value)), default=None):
-                yield _around(run)
+            runs = [
+                run for run in _runs_ending(self._lines[n], wanted) if _gap_between(_box_around(run), value) <= reach
+            ]
+            if run := min(runs, key=lambda run: (-len(run), _gap_between(_box_around(run), value)), default=None):
+                yield _box_around(run)
                 wanted, reach, since = wanted[: -len(run)], _SPANNING, n
 
     def _period(self, cell: Cell, value: Box) -> Iterator[Box]:
@@ -91,10 +98,10 @@ class PageWords:
         if (year := cell.period.any_year) and str(year)[2:] not in f"{cell.label} {cell.column}":
             above = reversed(self._lines[: self._line_of(value)])
             if line := next((line for line in above if any(word.key == str(year) for word in line)), None):
-                yield from [_around(line)] if len(line) <= _LONGEST_PERIOD else []
+                yield from [_box_around(line)] if len(line) <= _LONGEST_PERIOD else []
 
 
-def _endings(line: Sequence[_Word], keys: Sequence[str]) -> Iterator[Sequence[_Word]]:
+def _runs_ending(line: Sequence[_PageWord], keys: Sequence[str]) -> Iterator[Sequence[_PageWord]]:
     """Each run of words in a line that `keys` ends with, at its longest."""
     for end in range(1, len(line) + 1):
         length = 0
@@ -104,8 +111,8 @@ def _endings(line: Sequence[_Word], keys: Sequence[str]) -> Iterator[Sequence[_W
             yield line[end - length : end]
 
 
-def _lines(words: Sequence[_Word]) -> list[list[_Word]]:
-    lines: list[list[_Word]] = []
+def _group_in_lines(words: Sequence[_PageWord]) -> list[list[_PageWord]]:
+    lines: list[list[_PageWord]] = []
     for word in sorted(words, key=lambda word: _middle(word.box)):
         if not lines or _middle(word.box) > lines[-1][0].box[3]:
             lines.append([])
@@ -126,11 +133,11 @@ def _middle(box: Box) -> float:
     return (box[1] + box[3]) / 2
 
 
-def _around(words: Sequence[_Word]) -> Box:
+def _box_around(words: Sequence[_PageWord]) -> Box:
     left, top, right, bottom = zip(*(word.box for word in words), strict=True)
     return min(left), min(top), max(right), max(bottom)
 
 
-def _apart(one: Box, other: Box) -> float:
+def _gap_between(one: Box, other: Box) -> float:
     """The gap between two boxes across the page. It is negative by as much as they overlap."""
     return max(one[0], other[0]) - min(one[2], other[2])

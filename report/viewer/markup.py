@@ -5,46 +5,32 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from html import escape
 from itertools import groupby
-from typing import get_args
 
 from ...schema.artifacts import Chart
 from ...schema.audit import DocumentBlock
-from ...schema.cells import FigureStatus
 from ...schema.grid import GridCell
-from ..blocks import (
-    Appendix,
-    Block,
-    Bullets,
-    Callout,
-    Code,
-    Heading,
-    Line,
-    MarkedDocument,
-    Note,
-    Paragraph,
-    Quote,
-    Reviewable,
-    Sides,
-    Span,
-    TableBlock,
-)
-from ..cell_words import standing_value
-from ..drawing import drawing
-from ..grid_outline import is_date
 from ..outline import Outline
+from ..outline.blocks import Block, Bullets, Code, Group, Heading, Paragraph, Sides, SourceNote, TableBlock
+from ..outline.grid_cells import current_value, is_date
+from ..outline.lines import Line, Reviewable, Span
+from ..renderers.drawings import drawing
 
 ROWS_AT_ONCE, CELLS_AT_ONCE = 100, 1_400
 """How much of a long table is on the page at one time. The rest waits in a template, which costs no layout."""
 _BRIEF_LABEL = 18
+_NUMERIC = ' class="numeric"'
 _SHEET = re.compile(r"(?:slide|page) \d+")
 Part = tuple[DocumentBlock, Line]
 
 
 def anchor(title: str) -> str:
+    """Return the id of the heading with this title."""
     return "part-" + sha256(title.encode()).hexdigest()[:6]
 
 
 class Markup:
+    """Turns the blocks and lines of one outline into HTML, with all their text escaped."""
+
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         self._words = {key: escape(text) for key, text in outline.words.items()}
@@ -56,46 +42,40 @@ class Markup:
         """In a table's cell, citations and tags are drawn by the stylesheet, so that they are never copied."""
         return "".join(self._span(span, in_cell) for span in line)
 
-    def legend(self) -> str:
-        """What the sign after a figure means, for each status that the report has."""
-        words = self._words
-        statuses = dict.fromkeys(f.status for f in self._outline.figures if f.status in get_args(FigureStatus))
-        items = "".join(f'<span class="status is-{s}">{words[f"figure_{s}"]}</span> ' for s in statuses)
-        return f'<p>{items}<span class="hint">{words["hint"]}</span></p>' if self._outline.figures else ""
-
     def _block(self, block: Block) -> str:
         match block:
             case Heading(text, level):
                 id_ = f' id="{anchor(text)}"' if level == 2 else ""
                 return f"<h{level}{id_}>{escape(text)}</h{level}>"
+            case Paragraph(line, "quote"):
+                return f"<blockquote>{self.line(line)}</blockquote>"
             case Paragraph(line, role):
                 return f'<p class="{role}">{self.line(line)}</p>'
             case Bullets(items):
                 return f"<ul>{''.join(f'<li>{self.line(item)}</li>' for item in items)}</ul>"
             case TableBlock():
-                return self._figure(block)
+                return self._table(block)
             case Sides(line, sides):
                 both = "".join(f"<p>{self.line(side)}</p>" for side in sides)
                 return f"<p>{self.line(line)}</p>" + (f'<div class="sides">{both}</div>' if sides else "")
-            case Quote(line):
-                return f"<blockquote>{self.line(line)}</blockquote>"
             case Code(text):
                 return f"<pre>{escape(text)}</pre>"
-            case Callout(title, blocks):
+            case Group("callout", title, blocks):
                 return f'<section class="callout">{self.blocks((Heading(title), *blocks))}</section>'
-            case Appendix(title, blocks):
+            case Group(_, title, blocks):
                 summary = f"<summary>{self._block(Heading(title))}</summary>"
                 return f'<details class="appendix">{summary}{self.blocks(blocks)}</details>'
-            case MarkedDocument(title, parts):
-                return f'{self._block(Heading(title))}<article class="document">{"".join(self._parts(parts))}</article>'
-            case Note(number, line, blocks):
+            case SourceNote(number, line, blocks):
                 claim = f'<p class="claim"><b class="number">{number}</b> {self.line(line)}</p>'
                 return f'<section class="note" id="note-{number}">{claim}{self.blocks(blocks)}</section>'
+            case _:
+                document = "".join(self._document(block.parts))
+                return f'{self._block(Heading(block.title))}<article class="document">{document}</article>'
 
     def _span(self, span: Span, in_cell: bool) -> str:
         text = escape(span.text)
         if span.figure:
-            return self._link(span, span.figure)
+            return self._figure_link(span, span.figure)
         if span.style == "citation":
             link = f'<a class="citation" href="#note-{text}" data-panel="note-{text}"'
             if in_cell:
@@ -109,19 +89,18 @@ class Markup:
             return f'<span class="tag" data-text="{text}"></span>'
         return {"plain": text, "break": "<br>"}.get(span.style, f'<span class="{span.style}">{text}</span>')
 
-    def _link(self, span: Span, figure: Reviewable) -> str:
+    def _figure_link(self, span: Span, figure: Reviewable) -> str:
         classes = f"figure is-{figure.status}" + (f" {span.style}" if span.style != "plain" else "")
         target = "" if span.repeat else f' data-target="{figure.number if self._outline.client else escape(figure.id)}"'
-        marks = " data-doubtful" * figure.doubtful + (
-            f' data-signed="{figure.signoff.state}"' if figure.signoff else ""
-        )
+        signed = f' data-signed="{figure.signoff.state}"' if figure.signoff else ""
+        marks = " data-doubtful" * figure.doubtful + signed
         href = f"#note-{span.notes[0]}" if span.notes else "#panel"
         return (
             f'<a class="{classes}" href="{href}" data-panel="figure-{figure.number}"{target}{marks} '
             f'title="{self._words[f"figure_{figure.status}"]}">{escape(span.text)}</a>'
         )
 
-    def _figure(self, table: TableBlock) -> str:
+    def _table(self, table: TableBlock) -> str:
         words, title = self._words, escape(table.title)
         name = title or escape(", ".join(table.columns[:4]))
         rows = [self._row(row, table.numeric) for row in table.rows]
@@ -147,16 +126,16 @@ class Markup:
     def _head(self, table: TableBlock) -> str:
         def head(n: int, name: str) -> str:
             text = f'<button type="button" data-sort="{n}">{escape(name)}</button>' if table.browsable else escape(name)
-            return f'<th scope="col"{_aligned(n in table.numeric)}>{text}</th>' if name else "<td></td>"
+            return f'<th scope="col"{_NUMERIC * (n in table.numeric)}>{text}</th>' if name else "<td></td>"
 
         return "".join(head(n, name) for n, name in enumerate(table.columns))
 
     def _row(self, cells: Sequence[Line], numeric: Sequence[int] = ()) -> str:
-        rest = (
-            f"<td{_aligned(n in numeric) or _stacked(cell)}{_grid_cell(cell)}>{self.line(cell, in_cell=True)}</td>"
-            for n, cell in enumerate(cells[1:], 1)
-        )
-        return f'<tr><th scope="row"{_stacked(cells[0])}>{self.line(cells[0], in_cell=True)}</th>{"".join(rest)}</tr>'
+        row = f'<th scope="row"{_stacked_class(cells[0])}>{self.line(cells[0], in_cell=True)}</th>'
+        for n, cell in enumerate(cells[1:], 1):
+            attributes = (_NUMERIC if n in numeric else _stacked_class(cell)) + _grid_cell_attributes(cell)
+            row += f"<td{attributes}>{self.line(cell, in_cell=True)}</td>"
+        return f"<tr>{row}</tr>"
 
     def _filters(self, table: TableBlock) -> str:
         words = self._words
@@ -174,7 +153,7 @@ class Markup:
             + f'<button type="button" data-turn="1" aria-label="{words["later_rows"]}">›</button>'
         )
 
-    def _parts(self, parts: Sequence[Part]) -> Iterator[str]:
+    def _document(self, parts: Sequence[Part]) -> Iterator[str]:
         """An audited document, with each slide or page named where it begins."""
         for sheet, on_sheet in groupby(parts, lambda part: (found := _SHEET.match(part[0].locator)) and found[0]):
             yield f'<p class="sheet-name">{sheet}</p>' if sheet else ""
@@ -199,20 +178,16 @@ class Markup:
         return f'<div class="scroll" tabindex="0"><table>{body}</table></div>'
 
 
-def _aligned(numeric: bool) -> str:
-    return ' class="numeric"' if numeric else ""
-
-
-def _stacked(cell: Line) -> str:
+def _stacked_class(cell: Line) -> str:
     return ' class="stacked"' if any(span.style == "break" for span in cell) else ""
 
 
-def _grid_cell(cell: Line) -> str:
+def _grid_cell_attributes(cell: Line) -> str:
     """A grid cell's status, and the value by which it sorts unless that is its text. An empty value sorts last."""
     record = cell[0].figure.record if cell and cell[0].figure else None
     if not isinstance(record, GridCell):
         return ""
-    value = standing_value(record)
+    value = current_value(record)
     key = "" if isinstance(value, str) and not is_date(value) else f' data-value="{"" if value is None else value}"'
     return f' data-status="{record.status}"{key}'
 

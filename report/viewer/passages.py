@@ -7,8 +7,8 @@ from itertools import groupby, pairwise, takewhile
 
 from ...grounding.parse.quotes import Span
 from ...sources.readers.sections import is_figure
-from ..excerpts import ELLIPSIS, header_lines, located, merged, opening
-from ..tracing import Spot
+from ..provenance.excerpts import ELLIPSIS, header_lines, merged, opening_lines, quote_spans
+from ..provenance.locations import Location
 
 REACH, SHORT_REACH = 700, 100
 """Characters shown on either side of a quote, and of a value that has no quote where there is to be no context."""
@@ -18,14 +18,14 @@ _GAP = f'<span class="gap">{ELLIPSIS}</span>'
 Layers = Mapping[str, Sequence[Span]]
 
 
-def passage(spot: Spot, *, context: bool) -> str:
-    """Without `context`, nothing is shown but the quotes, or the value's own row, and their table's header."""
-    text = spot.evidence.text
-    quotes = located(spot.quotes, text, spot.values)
-    focus = [*quotes, *spot.values] or opening(text)
+def passage(location: Location, *, context: bool) -> str:
+    """Return the marked text. Without `context` it has only the quotes or the value's row, and a table's header."""
+    text = location.evidence.text
+    quotes = quote_spans(location.quotes, text, location.values)
+    focus = [*quotes, *location.values] or opening_lines(text)
     reach = REACH if context else 0 if quotes else SHORT_REACH
     windows = merged(_widened(span, reach, text) for span in focus)
-    layers = {"here": spot.values, "label": _label(spot), "quoted": quotes}
+    layers = {"here": location.values, "label": _label(location), "quoted": quotes}
     parts: list[str] = []
     done = 0
     for ruled, group in groupby(re.finditer(r"(?m)^.*", text), lambda line: "|" in line[0]):
@@ -33,19 +33,21 @@ def passage(spot: Spot, *, context: bool) -> str:
         low, high = lines[0][0], lines[-1][1]
         shown = [(max(low, start), min(high, end)) for start, end in windows if start < high and low < end]
         if ruled and shown:
-            parts.append(_table(lines, shown if context else focus, spot, layers))
+            parts.append(_table(lines, shown if context else focus, location, layers))
             done = high
             if all(end <= high for _, end in focus):  # What follows a table says nothing of it.
                 break
         elif shown:
             inside = [start for start, _ in focus if low <= start < high]
-            heads = [] if spot.cell is None else [line for at in inside for line in header_lines(at, spot.evidence)]
+            heads = (
+                [] if location.cell is None else [line for at in inside for line in header_lines(at, location.evidence)]
+            )
             prose = ""
             for start, end in merged([*shown, *heads]):
                 prose += _GAP * bool(text[done:start].strip()) + _marked(text, (start, end), layers | {"head": heads})
                 done = end
             parts.append(f"<div>{prose.strip()}</div>" if prose.strip() else "")
-    heading = f'<p class="quiet">{escape(spot.evidence.heading)}</p>' if spot.evidence.heading else ""
+    heading = f'<p class="quiet">{escape(location.evidence.heading)}</p>' if location.evidence.heading else ""
     return f'<div class="passage">{heading}{"".join(parts)}{_GAP * bool(text[done:].strip())}</div>'
 
 
@@ -59,10 +61,10 @@ def _widened(span: Span, reach: int, text: str) -> Span:
     return start, end if end - high < reach / 2 else max(high, text.find(" ", high, end))
 
 
-def _label(spot: Spot) -> list[Span]:
-    if not spot.cell or not (label := spot.cell.label.partition(" · ")[0]):
+def _label(location: Location) -> list[Span]:
+    if not location.cell or not (label := location.cell.label.partition(" · ")[0]):
         return []
-    text, at = spot.evidence.text, spot.cell.span[0]
+    text, at = location.evidence.text, location.cell.span[0]
     start = text.rfind(label, text.rfind("\n", 0, at) + 1, at)
     return [(start, start + len(label))] if start >= 0 else []
 
@@ -77,28 +79,32 @@ def _marked(text: str, span: Span, layers: Layers) -> str:
     return marked
 
 
-def _table(lines: Sequence[Span], shown: Sequence[Span], spot: Spot, layers: Layers) -> str:
+def _table(lines: Sequence[Span], shown: Sequence[Span], location: Location, layers: Layers) -> str:
     """Lines with bars between their cells, as a table: its header, and the rows that are to be shown."""
-    text = spot.evidence.text
+    text = location.evidence.text
     rows = [list(_cells(text, line)) for line in lines if not _RULE.fullmatch(text, *line)]
-    if not any(start < lines[-1][1] and lines[0][0] < end for start, end in shown):
+    if not _overlaps(lines, shown):
         return _GAP
     above = takewhile(lambda row: not any(is_figure(text[slice(*cell)]) for cell in row), rows[: TALLEST_HEADER + 1])
     depth = count if (count := len(list(above))) < min(TALLEST_HEADER + 1, len(rows)) else 1
-    layers = {**layers, "head": list(_heads(rows[:depth], rows[depth:], spot)), "quoted": []}
-    quotes = located(spot.quotes, text, spot.values)
+    layers = {**layers, "head": list(_heads(rows[:depth], rows[depth:], location)), "quoted": []}
+    quotes = quote_spans(location.quotes, text, location.values)
     body = ""
-    wanted = [n < depth or any(a < row[-1][1] and row[0][0] < b for a, b in shown) for n, row in enumerate(rows)]
+    wanted = [n < depth or _overlaps(row, shown) for n, row in enumerate(rows)]
     for kept, run in groupby(enumerate(rows), lambda pair: wanted[pair[0]]):
         for n, row in run if kept else ():
             tag = "th" if n < depth else "td"
-            quoted = ' class="quoted"' * (n >= depth and any(a < row[-1][1] and row[0][0] < b for a, b in quotes))
+            quoted = ' class="quoted"' * (n >= depth and _overlaps(row, quotes))
             cells = (
                 f"<{tag}>{_marked(text, cell, layers)}</{tag}>" if cell[0] < cell[1] else "<td></td>" for cell in row
             )
             body += f"<tr{quoted}>{''.join(cells)}</tr>"
         body += "" if kept else f"<tr><td>{_GAP}</td></tr>"
     return f"<table>{body}</table>"
+
+
+def _overlaps(run: Sequence[Span], others: Sequence[Span]) -> bool:
+    return any(start < run[-1][1] and run[0][0] < end for start, end in others)
 
 
 def _cells(text: str, line: Span) -> Iterator[Span]:
@@ -112,11 +118,11 @@ def _cells(text: str, line: Span) -> Iterator[Span]:
         start += len(cell) + 1
 
 
-def _heads(header: Sequence[Sequence[Span]], rows: Sequence[Sequence[Span]], spot: Spot) -> Iterator[Span]:
+def _heads(header: Sequence[Sequence[Span]], rows: Sequence[Sequence[Span]], location: Location) -> Iterator[Span]:
     """In each row of the header, the cell of the value's own header that is nearest to its column."""
-    if not (cell := spot.cell) or not cell.column:
+    if not (cell := location.cell) or not cell.column:
         return
-    text = spot.evidence.text
+    text = location.evidence.text
     for column in (n for row in rows for n, (start, end) in enumerate(row) if start <= cell.span[0] < end):
         for row in header:
             own = [n for n, (start, end) in enumerate(row) if start < end and text[start:end].strip("*") in cell.column]

@@ -7,11 +7,12 @@ from html import escape
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ..data import ReportData
-from ..excerpts import ELLIPSIS, merged
-from ..tracing import Spot
+from ..content import ReportContent
+from ..phrases import Words
+from ..provenance.excerpts import ELLIPSIS, merged
+from ..provenance.locations import Location
 from .marks import Mark, PageWords
-from .originals import WHOLE, Band, Originals, Unavailable
+from .source_pages import WHOLE, Band, PageUnavailable, SourcePages
 
 WHOLE_PAGES, ALL_PICTURES = 12_000_000, 18_000_000
 """Bytes of pictures in a saved report. Past the first it keeps crops, and past the second only text."""
@@ -21,7 +22,7 @@ _EDGE = 8
 _PADDING = {"here": 4, "label": 3, "head": 3, "quoted": 1}
 
 
-class Shown(NamedTuple):
+class ShownPage(NamedTuple):
     markup: str = ""
     marked: bool = False
     """Whether the picture has all that is to be marked, so that no text need be shown."""
@@ -29,70 +30,71 @@ class Shown(NamedTuple):
     """The phrase that says why this is less than the whole page."""
 
 
-class Pictures(ABC):
-    def __init__(self, report: ReportData) -> None:
-        self._originals = Originals(report.evidence)
+class PagePictures(ABC):
+    def __init__(self, report: ReportContent) -> None:
+        self._pages = SourcePages(report.evidence)
 
-    def shown(self, spot: Spot, words: Mapping[str, str]) -> Shown:
-        if not self._originals.has_page(spot.evidence.id):
-            return Shown()
+    def shown(self, location: Location, words: Words) -> ShownPage:
+        """Return the marked page of a location, or no markup if it has none that can be drawn."""
+        if not self._pages.has_page(location.evidence.id):
+            return ShownPage()
         try:
-            return self._shown(spot, escape(words["page_picture"].format(source=spot.evidence.source)))
-        except Unavailable as error:
-            return Shown(notice=error.fault)
+            return self._shown(location, escape(words["page_picture"].format(source=location.evidence.source)))
+        except PageUnavailable as error:
+            return ShownPage(notice=error.phrase)
 
     @abstractmethod
-    def _shown(self, spot: Spot, name: str) -> Shown: ...
+    def _shown(self, location: Location, name: str) -> ShownPage: ...
 
 
-class ServedPictures(Pictures):
+class ServedPictures(PagePictures):
     """Whole pages, which the browser fetches from `base` followed by the id of their evidence."""
 
-    def __init__(self, report: ReportData, base: str) -> None:
+    def __init__(self, report: ReportContent, base: str) -> None:
         super().__init__(report)
         self._base = base
 
     def webp(self, id_: str) -> bytes | None:
-        """None unless the report cites a page by this id, and its file's hash still matches."""
+        """Return a page's picture, or None unless the report cites it by this id and its file is unchanged."""
         try:
-            return self._originals.webp(id_) if self._originals.has_page(id_) else None
-        except Unavailable:
+            return self._pages.webp(id_) if self._pages.has_page(id_) else None
+        except PageUnavailable:
             return None
 
-    def _shown(self, spot: Spot, name: str) -> Shown:
-        page = self._originals.words(spot.evidence.id)
-        address = escape(self._base + quote(spot.evidence.id, safe=""))
-        return _drawn(spot, page, self._originals.marks(spot), {WHOLE: f'href="{address}"'}, name)
+    def _shown(self, location: Location, name: str) -> ShownPage:
+        page = self._pages.words(location.evidence.id)
+        address = escape(self._base + quote(location.evidence.id, safe=""))
+        return _drawn(location, page, self._pages.marks(location), {WHOLE: f'href="{address}"'}, name)
 
 
-class EmbeddedPictures(Pictures):
-    """Pictures that travel inside the HTML, each once, as `addresses` that the script puts in place."""
+class EmbeddedPictures(PagePictures):
+    """PagePictures that travel inside the HTML, each once, as `addresses` that the script puts in place."""
 
-    def __init__(self, report: ReportData, *, crops_only: bool) -> None:
+    def __init__(self, report: ReportContent, *, crops_only: bool) -> None:
         super().__init__(report)
         self.addresses: list[str] = []
         self.overflowed = False
         self._crops_only, self._size = crops_only, 0
         self._numbers: dict[object, int] = {}
 
-    def _shown(self, spot: Spot, name: str) -> Shown:
-        id_ = spot.evidence.id
-        kept = (self._originals.page_of(id_), WHOLE) in self._numbers
+    def _shown(self, location: Location, name: str) -> ShownPage:
+        id_ = location.evidence.id
+        kept = (self._pages.page_of(id_), WHOLE) in self._numbers
         whole = kept or (not self._crops_only and self._size < WHOLE_PAGES)
         if not kept and self._size >= ALL_PICTURES:
             self.overflowed = True
-            return Shown(notice="text_only")
+            return ShownPage(notice="text_only")
         self.overflowed |= not whole and not self._crops_only
-        page = self._originals.words(id_)
-        marks = self._originals.marks(spot)
+        page = self._pages.words(id_)
+        marks = self._pages.marks(location)
         if not whole and not marks:
-            return Shown()
+            return ShownPage()
         sources = {band: f'data-picture="{self._number(id_, band)}"' for band in ([WHOLE] if whole else _bands(marks))}
-        return _drawn(spot, page, marks, sources, name)._replace(notice="" if whole else "crop_only")
+        return _drawn(location, page, marks, sources, name)._replace(notice="" if whole else "crop_only")
 
     def _number(self, id_: str, band: Band) -> int:
-        if (key := (self._originals.page_of(id_), band)) not in self._numbers:
-            picture = self._originals.webp(id_, band)
+        if (key := (self._pages.page_of(id_), band)) not in self._numbers:
+            picture = self._pages.webp(id_, band)
             self._numbers[key], self._size = len(self.addresses), self._size + len(picture)
             self.addresses.append(f"data:image/webp;base64,{b64encode(picture).decode()}")
         return self._numbers[key]
@@ -104,7 +106,9 @@ def _bands(marks: Sequence[Mark]) -> list[Band]:
     return [(max(top, 0) / _UNITS, min(bottom, _UNITS) / _UNITS) for top, bottom in merged(edges, slack=8)]
 
 
-def _drawn(spot: Spot, page: PageWords, marks: Sequence[Mark], sources: Mapping[Band, str], name: str) -> Shown:
+def _drawn(
+    location: Location, page: PageWords, marks: Sequence[Mark], sources: Mapping[Band, str], name: str
+) -> ShownPage:
     """`sources` has the attribute by which each strip finds its picture."""
     height = _UNITS * page.size[1] / page.size[0]
     margin = max(page.margin * _UNITS - 14, 0)
@@ -118,8 +122,8 @@ def _drawn(spot: Spot, page: PageWords, marks: Sequence[Mark], sources: Mapping[
             f"{drawn}</svg>"
         )
     gap = f'<span class="gap">{ELLIPSIS}</span>'
-    marked = any(mark.kind == "here" for mark in marks) if spot.values else bool(marks)
-    return Shown(f'<div class="sheet" role="img" aria-label="{name}">{gap.join(strips)}</div>', marked)
+    marked = any(mark.kind == "here" for mark in marks) if location.values else bool(marks)
+    return ShownPage(f'<div class="sheet" role="img" aria-label="{name}">{gap.join(strips)}</div>', marked)
 
 
 def _rect(mark: Mark, height: float) -> str:

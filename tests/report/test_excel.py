@@ -13,7 +13,7 @@ from sample_report import hostile, said, sample
 
 from vmao.grounding.calculate.arithmetic import evaluate, parse
 from vmao.grounding.claims import Ungrounded
-from vmao.report.excel import book as limits
+from vmao.report.renderers.excel import sheets as limits
 from vmao.schema.signoffs import figure_id
 from vmao.sources.documents.reports import is_report
 

@@ -18,8 +18,8 @@ from markdown_it import MarkdownIt
 from sample_report import HOSTILE, hostile, said, sample
 
 from vmao import Report, VmaoError
-from vmao.report.charts import chart_svg, specification
-from vmao.report.spreadsheet import csv_text
+from vmao.report.renderers.charts import chart_svg, specification
+from vmao.report.renderers.csv import csv_text
 from vmao.schema.artifacts import Chart
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -12,8 +12,8 @@ from sample_report import sample
 
 import vmao
 from vmao.grounding.formulas import with_corrections
-from vmao.report.markdown import as_text
 from vmao.report.outline import Outline
+from vmao.report.renderers.markdown import as_text
 
 
 def section(text, title):

@@ -10,9 +10,9 @@ import pytest
 from sample_report import said, sample
 
 from vmao import Report
-from vmao.report.excerpts import excerpt
-from vmao.report.notes import link_to
 from vmao.report.phrases import phrases
+from vmao.report.provenance.excerpts import excerpt
+from vmao.report.provenance.quotes import link_to
 from vmao.schema.evidence import Citation, Claim, Evidence
 
 
@@ -128,7 +128,7 @@ def test_a_translation_has_every_phrase_with_the_same_blanks(repository, languag
 
 def test_markdown_loads_nothing_heavy():
     heavy = {"docx", "typst", "vl_convert", "jinja2", "rich", "lxml", "langgraph"}
-    code = "import sys, vmao.report.markdown; print(*sys.modules)"
+    code = "import sys, vmao.report.renderers.markdown; print(*sys.modules)"
 
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
 
@@ -152,8 +152,7 @@ def test_only_files_and_web_addresses_become_links(place, link):
 
 
 def quoted(text, *quotes, **fields):
-    line = excerpt(Evidence(source="a.pdf", text=text, **fields), quotes, phrases("en"))
-    return [span.text for span in line if span.style != "break"]
+    return [line for line, _ in excerpt(Evidence(source="a.pdf", text=text, **fields), quotes, phrases("en"))]
 
 
 def test_distant_lines_of_an_excerpt_have_an_ellipsis_between_them():

@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 
 import vmao
 from vmao.cli.app import app
-from vmao.report.audiences import copy_for
+from vmao.report.redaction import redacted
 from vmao.report.viewer import Viewer, pictures
 
 
@@ -95,13 +95,13 @@ def test_a_clients_grid_has_no_searches(tmp_path):
     ],
 )
 def test_a_warning_is_sent_with_its_cause_and_without_what_it_names(report, warning, sent):
-    assert sent in copy_for(report.model_copy(update={"warnings": [warning]}), "colleague").warnings[0]
+    assert sent in redacted(report.model_copy(update={"warnings": [warning]}), "colleague").warnings[0]
 
 
 def test_a_formula_is_never_taken_for_a_path():
     columns = [*COLUMNS[:2], {"name": "Odd", "formula": "[Revenue] /[Net income]/100"}]
 
-    copy = copy_for(grid_report(columns, {}), "client")
+    copy = redacted(grid_report(columns, {}), "client")
 
     assert copy.grid.columns[-1].formula == columns[-1]["formula"]
 
@@ -124,7 +124,7 @@ def test_a_scan_has_its_box_only_where_the_figure_is_on_the_picture_as_it_is_sto
 def test_a_flag_does_not_name_a_file_that_is_not_cited():
     rows = {"acme.pdf": [stated(5, flags=["later.pdf recast what acme.pdf gave."])]}
 
-    (row,) = copy_for(grid_report(COLUMNS[:1], rows), "colleague").grid.rows
+    (row,) = redacted(grid_report(COLUMNS[:1], rows), "colleague").grid.rows
 
     assert row.cells[0].flags == ("[a file] recast what acme.pdf gave.",)
 
