@@ -143,13 +143,14 @@ class _Rechecker:
         for id_ in dict.fromkeys(citation.id for citation in citations):
             if (item := self._known.get(id_)) is None:
                 raise Ungrounded(f"{id_} is not in the report.")
-            if isinstance(item, Evidence) and item.kind == "passage" and item.folder and not self._is_older(item):
+            if isinstance(item, Evidence) and self._needs_rereading(item):
                 now[id_] = self._files.passage(item, [c.quote for c in citations if c.id == id_])
         return now
 
-    def _is_older(self, evidence: Evidence) -> bool:
-        """Whether its stored text stands: an earlier version may have read an unchanged file into other text."""
-        return evidence.reader != READER and not self._files.has_changed(evidence)
+    def _needs_rereading(self, evidence: Evidence) -> bool:
+        """An earlier version may have read an unchanged file into other text, which mustn't fail its report."""
+        is_from_a_file = evidence.kind == "passage" and bool(evidence.folder)
+        return is_from_a_file and (evidence.reader == READER or self._files.has_changed(evidence))
 
     def _note(self, item: Evidence | Claim) -> str:
         if isinstance(item, Claim):
@@ -157,7 +158,7 @@ class _Rechecker:
         if item.folder:
             if item.kind != "passage":
                 return f"{item.source} is unchanged; what was computed from it was not run again."
-            if self._is_older(item):
+            if not self._needs_rereading(item):
                 return f"{item.source} is unchanged, but another version read it: its stored text was checked."
             return f"{item.source} has changed, but the quote still stands." if self._files.has_changed(item) else ""
         if item.kind in ("passage", "tool"):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from ...grounding.claims import check_text
 from ...grounding.match.amounts import likeness
@@ -12,7 +13,7 @@ from ...grounding.parse.figures import Figure, numbers
 from ...grounding.parse.notation import plain
 from ...grounding.parse.quotes import Span, places
 from ...schema.cells import Cell, FigureCheck
-from ...schema.evidence import Citable, Citation, Claim, Evidence, behind, cited_by
+from ...schema.evidence import Citable, Citation, Claim, Evidence, behind, by_id, cited_by
 from ..phrases import Words
 
 MOST_PLACES = 4
@@ -76,7 +77,7 @@ def locate_operand(operand: Decimal, calculation: Evidence, known: Citable) -> L
 
 def verdicts_of(claim: Claim, known: Citable) -> Sequence[FigureCheck]:
     """Return the verdicts on a claim's figures. One of an earlier version has none, so it is checked again."""
-    return claim.figures or check_text(claim.text, [c for c in claim.citations if c.id in known], known).figures
+    return claim.figures or _check_again(claim, *behind([claim.id], known))
 
 
 def quotes_by_id(citations: Iterable[Citation]) -> dict[str, tuple[str, ...]]:
@@ -94,6 +95,12 @@ def cell_meaning(cell: Cell, words: Words) -> str:
     year, column = cell.period.any_year, cell.column or ""
     period = str(cell.period) if year and str(year)[2:] not in f"{row} {column}" else ""
     return " · ".join(filter(None, (row, column, period, words.get(f"scale_{cell.scale}"))))
+
+
+@lru_cache(maxsize=256)
+def _check_again(claim: Claim, *support: Evidence | Claim) -> Sequence[FigureCheck]:
+    known = by_id(support)
+    return check_text(claim.text, [c for c in claim.citations if c.id in known], known).figures
 
 
 def _same_digits(operand: Decimal, number: Figure) -> bool:

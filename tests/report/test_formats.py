@@ -1,12 +1,11 @@
-import csv
-import io
+"""What all formats have in common: the same content, text that stays text, and JSON that loads again."""
+
 import json
 import re
 import sys
 import zipfile
 from functools import partial
 
-import docx
 import lxml.etree
 import lxml.html
 import pypdfium2
@@ -18,9 +17,6 @@ from markdown_it import MarkdownIt
 from sample_report import HOSTILE, hostile, said, sample
 
 from vmao import Report, VmaoError
-from vmao.report.renderers.charts import chart_svg, specification
-from vmao.report.renderers.csv import csv_text
-from vmao.schema.artifacts import Chart
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202e]")
@@ -39,10 +35,6 @@ def read(path):
         source = path.read_text(encoding="utf-8")
         text = lxml.html.fromstring(MARKDOWN.render(source) if path.suffix == ".md" else source).text_content()
     return " ".join(text.split())
-
-
-def rows(path):
-    return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"))))
 
 
 @pytest.mark.parametrize("ending", PAGES)
@@ -103,19 +95,6 @@ def test_any_punctuation_survives_markdown(text):
     assert [(element.text, len(element)) for element in shown] == [(text, 0)] * 3
 
 
-def test_no_csv_cell_is_a_formula_and_negative_figures_stay_numbers(tmp_path):
-    cells = [cell for row in rows(hostile().save(tmp_path / "r.csv")) for cell in row.values()]
-
-    assert any(cell.startswith("'=HYPERLINK") for cell in cells)
-    signed = {cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))}
-    assert signed == {"+174,000", "+1,445,000", "-371,000"}
-
-
-@pytest.mark.parametrize("sign", [*"=+-@＝＋－＠", " ="])
-def test_each_sign_that_opens_a_formula_is_made_inert(sign):
-    assert csv_text([[f"{sign}SUM(A1)"]]) == f"\ufeff'{sign}SUM(A1)\r\n"
-
-
 def test_a_web_address_cannot_leave_its_links_attribute(tmp_path):
     url, report = 'https://example.org/"onclick="window.hacked=1', sample(charts=[])
     report.evidence[-1] = report.evidence[-1].but(url=url)
@@ -123,27 +102,6 @@ def test_a_web_address_cannot_leave_its_links_attribute(tmp_path):
     page = lxml.html.parse(report.save(tmp_path / "r.html"))
 
     assert (url in page.xpath("//a/@href"), page.xpath("//@onclick")) == (True, [])
-
-
-def test_the_csv_leads_each_figure_to_its_own_source(tmp_path):
-    found = rows(sample().save(tmp_path / "r.csv"))
-
-    hours, cost = (row for row in found if row["statement"].startswith("Tickets took"))
-    assert (hours["figure"], hours["source"], hours["formula"]) == ("42.3", "service_review.md", "")
-    assert (cost["figure"], cost["source"], cost["page"]) == ("$1,445,000", "finance/report 2025.pdf", "2")
-    assert cost["formula"] == "(968000 - 174000) + (1022000 - 371000)"
-    by_figure = {row["figure"]: (row["figures_match"], row["meaning_reviewed"], row["caution"]) for row in found}
-    assert by_figure["96"] == ("yes", "no", "Read by OCR")
-    assert by_figure["100%"] == ("no", "yes", "")
-    assert {"18", "41.8", "$174,000"} <= by_figure.keys()
-
-
-def test_a_rounded_figure_leads_only_to_the_claim_that_holds_it(tmp_path):
-    report = sample(summary=[said("Waits of 42 hours cost $1.4 million.", "c1", "c2")])
-
-    found = [row for row in rows(report.save(tmp_path / "r.csv")) if row["statement"].startswith("Waits")]
-
-    assert [(row["figure"], row["note"]) for row in found] == [("42", "1"), ("$1.4 million", "2")]
 
 
 def test_json_is_lossless_and_holds_no_control_character(tmp_path):
@@ -172,19 +130,6 @@ def test_a_file_that_is_no_report_is_named_for_what_it_is(tmp_path, content, mes
 
     with pytest.raises(VmaoError, match=message):
         Report.load(tmp_path / "r.json")
-
-
-def test_word_has_real_headings_tables_pictures_and_footnotes_numbered_as_the_sources(tmp_path):
-    path = sample().save(tmp_path / "r.docx")
-
-    document = docx.Document(path)
-    assert "Key findings" in [p.text for p in document.paragraphs if p.style.name == "Heading 1"]
-    assert [cell.text for cell in document.tables[0].rows[0].cells] == ["Measure", "H1 2025", "H2 2025"]
-    assert len(document.inline_shapes) == 3
-    assert document.element.xpath("//w:footnoteReference/@w:id") == [str(n) for n in range(1, 11)]
-    notes = lxml.etree.fromstring(zipfile.ZipFile(path).read("word/footnotes.xml"))[2:]
-    assert "finance/report 2025.pdf, page 2" in "".join(notes[3].itertext())
-    assert "tickets.csv" in "".join(notes[9].itertext())
 
 
 def test_without_the_export_extra_html_shows_charts_as_tables_and_pdf_names_the_extra(tmp_path, monkeypatch):
@@ -217,23 +162,6 @@ def test_a_pdf_shows_japanese_where_there_is_a_font(tmp_path, recwarn):
     assert text.startswith("売上高の推移")
     assert "主な調査結果" in text
     assert not recwarn
-
-
-def test_a_waterfalls_steps_float_and_its_totals_stand_on_zero():
-    steps = [("Then", 100, "total"), ("Price", 20, ""), ("Price", -50, ""), ("Now", 70, "total")]
-    points = [{"x": x, "y": y, "series": series, "cites": "e1"} for x, y, series in steps]
-
-    bars = specification(Chart(title="", kind="waterfall", points=points))["data"]["values"]
-
-    assert [(bar["base"], bar["y"]) for bar in bars] == [(0, 100), (100, 120), (120, 70), (0, 70)]
-    assert len({bar["x"] for bar in bars}) == 4
-
-
-@pytest.mark.parametrize("kind", ["line", "bar", "scatter", "waterfall"])
-def test_years_on_an_axis_have_no_separator(kind):
-    points = [{"x": year, "y": 5, "series": s, "cites": "e1"} for year in (2021, 2022, 2023) for s in "ab"]
-
-    assert ">2022<" in chart_svg(Chart(title="", kind=kind, points=points))
 
 
 def test_a_notebook_gets_the_page_in_a_sandboxed_frame():

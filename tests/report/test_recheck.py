@@ -25,10 +25,17 @@ def room(tmp_path):
     return folder
 
 
+@pytest.fixture(scope="module")
+def sales_page(tmp_path_factory):
+    (file := tmp_path_factory.mktemp("sales") / "sales.txt").write_text(SALES)
+    (page,) = Library(vmao.Settings(docs=[file], home=file.parent / "home", search="keyword")).read("sales.txt")
+    return page
+
+
 @pytest.fixture
-def report(room):
+def report(room, sales_page):
     """Five claims: quoted, inferred from that, calculated, from SQL and from the web."""
-    (page,) = Library(vmao.Settings(docs=[room])).read("sales.txt")
+    page = sales_page.but(folder=str(room))
     place = {"folder": str(room), "hash": hashlib.sha256((room / "orders.csv").read_bytes()).hexdigest()}
     rows = Evidence(kind="query", source="orders.csv", expression="SELECT sum(crates)", text="total\n400", **place)
     web = Evidence(source="https://example.org", url="https://example.org", text="It has 37 stores.")
@@ -61,15 +68,15 @@ def report(room):
 
 
 def failures(report, docs=()):
-    return {n: outcome.reason for n, outcome in enumerate(recheck(report, vmao.Settings(), docs)) if not outcome.ok}
+    return {n: result.reason for n, result in enumerate(recheck(report, vmao.Settings(), docs)) if not result.ok}
 
 
 def test_an_untouched_report_holds_and_says_what_was_not_read_again(report):
-    outcomes = recheck(report, vmao.Settings())
+    results = recheck(report, vmao.Settings())
 
-    assert [outcome.ok for outcome in outcomes] == [True] * 5
-    assert [bool(outcome.note) for outcome in outcomes] == [False, False, False, True, True]
-    assert "stored text" in outcomes[4].note
+    assert [result.ok for result in results] == [True] * 5
+    assert [bool(result.note) for result in results] == [False, False, False, True, True]
+    assert "stored text" in results[4].note
 
 
 def test_an_unchanged_file_that_an_earlier_version_read_otherwise_is_checked_against_its_stored_text(report, room):
@@ -148,7 +155,7 @@ def test_a_file_that_can_no_longer_be_read_fails_its_claims(report, room):
         ("Sales were $23.6", "Sales were $25.6", [0, 1, 5], "$25.6 billion is not in"),
         ("Sales rose", "Sales fell", [2], "edited"),
         ("$24 billion", "$25 billion", [5], "$25 billion is not in"),
-        ("change = 7167", "change = 7168", [2], "edited|gives change = 7167"),
+        ("change = 7167", "change = 7168", [2], "gives change = 7167"),
         ('It has 37 stores.","folder', 'It never had 37 stores.","folder', [4], "edited"),
         ('"title":"Sales"', '"title":"Sales of $99 billion"', [5], "no claim has"),
     ],
@@ -157,7 +164,7 @@ def test_an_edited_report_fails_where_it_was_edited(report, old, new, failing, r
     failed = failures(vmao.Report.model_validate_json(report.model_dump_json().replace(old, new)))
 
     assert list(failed) == failing
-    assert any(part in failed[failing[0]] for part in reason.split("|"))
+    assert reason in failed[failing[0]]
 
 
 def test_evidence_that_was_taken_out_fails_its_claim(report):

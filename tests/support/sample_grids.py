@@ -107,3 +107,13 @@ def audit_report(**fields):
 
 def signoff(target, **more):
     return {"target": target, "state": "ok", "name": "Reviewer", "time": "2026-02-03T10:00:00+00:00"} | more
+
+
+def corrected_grid():
+    """Cedar's missing net income was supplied by a person, and its margin follows."""
+    cedar = [*ROWS["cedar.pdf"]]
+    cedar[1] = cedar[1] | {"correction": {"value": 90_000_000, "text": "$90 million", "by": "Reviewer"}}
+    cedar[6] = cedar[6] | {"correction": {"value": 0.1, "text": "10.0%"}}
+    rows = ROWS | {"cedar.pdf": cedar}
+    target = grid_report(rows=rows).grid.rows[2].cells[1].id
+    return grid_report(rows=rows, signoffs=[signoff(target, corrected="$90 million", note="See note 4")])

@@ -161,7 +161,5 @@ def _write_table(sheet: Sheet, title: str, names: tuple[str, ...], rows: list[li
     rows = [row + [SheetCell()] * (len(names) - len(row)) for row in rows]
     aligns = ["right" if any(isinstance(row[n].value, float) for row in rows) else "" for n in range(len(names))]
     aligned = [[cell._replace(align=align) for cell, align in zip(row, aligns, strict=True)] for row in rows]
-    if names:
-        sheet.table(
-            [ColumnHead(name, 50, align) for name, align in zip(names, aligns, strict=True)], aligned, title=title
-        )
+    if headers := [ColumnHead(name, 50, align) for name, align in zip(names, aligns, strict=True)]:
+        sheet.table(headers, aligned, title=title)

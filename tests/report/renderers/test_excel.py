@@ -1,18 +1,19 @@
-import csv
-import io
+"""The workbook of a grid, a question and an audit, read back with openpyxl."""
+
 import re
 import shutil
 import subprocess
-import zipfile
 from datetime import datetime
 
 import openpyxl
 import pytest
-from sample_grids import ROWS, audit_report, dollars, failed, grid_report, signoff, stated, unstated
+from sample_grids import ROWS, audit_report, corrected_grid, dollars, failed, grid_report, signoff, stated, unstated
 from sample_report import hostile, said, sample
+from saved_reports import csv_rows, everything_in
 
 from vmao.grounding.calculate.arithmetic import evaluate, parse
 from vmao.grounding.claims import Ungrounded
+from vmao.report.phrases import phrases
 from vmao.report.renderers.excel import sheets as limits
 from vmao.schema.signoffs import figure_id
 from vmao.sources.documents.reports import is_report
@@ -38,27 +39,13 @@ def followed(book, cell):
     return records(book[name])[int(row) - 2]
 
 
+def live_cells(book):
+    cells = (cell for sheet in book for row in sheet for cell in row)
+    return [cell for cell in cells if cell.data_type == "f" or (cell.hyperlink and cell.hyperlink.target)]
+
+
 def words(sheet):
     return "\n".join(str(value) for row in sheet.values for value in row if value is not None)
-
-
-def everything(path):
-    with zipfile.ZipFile(path) as archive:
-        return "".join(archive.read(name).decode() for name in archive.namelist())
-
-
-def csv_rows(report, tmp_path):
-    return list(csv.reader(io.StringIO(report.save(tmp_path / "r.csv").read_text(encoding="utf-8-sig"))))
-
-
-def corrected():
-    """Cedar's missing net income was supplied by a person, and its margin follows."""
-    cedar = [*ROWS["cedar.pdf"]]
-    cedar[1] = cedar[1] | {"correction": {"value": 90_000_000, "text": "$90 million", "by": "Reviewer"}}
-    cedar[6] = cedar[6] | {"correction": {"value": 0.1, "text": "10.0%"}}
-    rows = ROWS | {"cedar.pdf": cedar}
-    target = grid_report(rows=rows).grid.rows[2].cells[1].id
-    return grid_report(rows=rows, signoffs=[signoff(target, corrected="$90 million", note="See note 4")])
 
 
 def test_a_grid_holds_typed_values_in_whole_units_under_headers_with_units(opened):
@@ -172,7 +159,7 @@ def test_changes_show_both_values_with_their_sources(opened):
 
 
 def test_a_correction_is_shown_as_its_authors_and_formulas_follow_it(opened):
-    book = opened(corrected(), values=True)
+    book = opened(corrected_grid(), values=True)
     cell = book["Grid"]["C4"]
 
     assert (cell.value, book["Grid"]["H4"].value) == (90_000_000, 0.1)
@@ -335,12 +322,14 @@ def test_an_audit_opens_with_its_counts_and_lists_every_figure(opened):
 
 @pytest.mark.parametrize("text", ["=1+1", "{=1+1}", "<r><t>x</t></r>", "external:c:/x", "&P_x000D_"])
 def test_no_text_becomes_a_formula_or_a_link(opened, text):
-    grid = grid_report([{"name": text}], {text: [stated(text)]}, title=text)
+    book = opened(grid_report([{"name": text}], {text: [stated(text)]}, title=text))
 
-    assert [cell.value for cell in opened(grid)["Grid"][2]] == [text, text]
-    for report in (grid, hostile(text), hostile()):
-        cells = [cell for sheet in opened(report) for row in sheet for cell in row]
-        assert not [cell for cell in cells if cell.data_type == "f" or (cell.hyperlink and cell.hyperlink.target)]
+    assert [cell.value for cell in book["Grid"][2]] == [text, text]
+    assert live_cells(book) + live_cells(opened(hostile(text))) == []
+
+
+def test_a_report_full_of_markup_and_control_characters_has_no_formula_or_link(opened):
+    assert live_cells(opened(hostile())) == []
 
 
 @pytest.mark.parametrize("make", [sample, grid_report, audit_report])
@@ -349,7 +338,7 @@ def test_a_workbook_holds_no_path_and_a_clients_copy_nothing_of_the_run(tmp_path
     private = ("data room", "data%20room", "/drafts", "old_plan")
     of_the_run = (report.run_id, "$0.31", "net earnings", "change, by region", "c00000001", "e00000001")
 
-    own, clients = (everything(report.save(tmp_path / "r.xlsx", client=client)) for client in (False, True))
+    own, clients = (everything_in(report.save(tmp_path / "r.xlsx", client=client)) for client in (False, True))
 
     assert [text for text in private if text in own + clients] == []
     assert [text for text in of_the_run if text in clients] == []
@@ -363,7 +352,7 @@ def test_a_recast_names_no_file_that_is_neither_cited_nor_a_row(tmp_path):
     audited = audit_report(audit=audit.but(figures=[figure.but(reason=recast) for figure in audit.figures]))
 
     for report in (grid, audited):
-        held = everything(report.save(tmp_path / "r.xlsx"))
+        held = everything_in(report.save(tmp_path / "r.xlsx"))
         assert "recast: acme.pdf gives $5" in held
         assert "acme_2020" not in held
 
@@ -381,47 +370,22 @@ def test_other_workbooks_and_csv_files_are_sources(tmp_path):
     assert not is_report(b"figure,status,expected\r\nrow,1,2")
 
 
-def test_a_grids_csv_is_the_grid(tmp_path):
-    names, acme, birch, cedar, locked = csv_rows(grid_report(), tmp_path)
+@pytest.mark.parametrize(
+    ("make", "changes", "sheet", "status"),
+    [
+        (grid_report, {"status": "complete"}, "Notes", "report_complete"),
+        (grid_report, {"status": "complete", "engine": "extractive"}, "Notes", "grid_unread"),
+        (sample, {"plan": [], "engine": "extractive"}, "Answer", "extractive_related"),
+    ],
+)
+def test_a_workbook_gives_the_same_status_as_the_other_formats(opened, make, changes, sheet, status):
+    report, shown = make(**changes), f"{phrases('en')[status]} · "
 
-    assert names[1:-1] == ["Revenue", "Net income", "Diluted EPS", "Signed", "Impairment", "Auditor", "Margin"]
-    assert acme[:-1] == [
-        "acme.pdf",
-        "32765000000",
-        "5349000000",
-        "8.89",
-        "2019-02-07",
-        "Yes",
-        "'=1+1",
-        "0.163253471692355",
-    ]
-    assert birch[1:3] + birch[5:] == [
-        *("0", "-412500000", "No", "unreviewed: We have audited the statements of Birch.", ""),
-        "Net income: Its column mixes currencies.",
-    ]
-    assert (cedar[2], locked[2]) == ("not stated", "failed: It is encrypted.")
+    assert shown in report.to_markdown()
+    assert shown in words(opened(report)[sheet])
 
 
-def test_a_grid_with_nothing_to_note_has_only_its_own_columns(tmp_path):
-    report = grid_report([{"name": "Fee", "type": "money"}], {"a.pdf": [dollars(-2.5e-05, "-$0.000025")]})
+def test_the_signoffs_sheet_tells_an_accepted_figure_from_one_kept_against_its_source(opened):
+    accepted, kept = records(opened(audit_report(signoffs=[signoff("f1"), signoff("f2")]))["Sign-offs"])
 
-    assert csv_rows(report, tmp_path)[1] == ["a.pdf", "-0.000025"]
-
-
-def test_a_grids_csv_follows_a_correction_and_names_its_author(tmp_path):
-    cedar = csv_rows(corrected(), tmp_path)[3]
-
-    assert (cedar[2], cedar[7]) == ("90000000", "0.1")
-    assert "Net income: Corrected by Reviewer to $90 million. The source gives no value." in cedar[8]
-
-
-def test_an_audits_csv_lists_its_figures(tmp_path):
-    names, *rows = csv_rows(audit_report(signoffs=[signoff("f2", state="flagged", note="Ask")]), tmp_path)
-    _, wrong, unsourced = (dict(zip(names, row, strict=True)) for row in rows)
-
-    assert [wrong[name] for name in ("status", "expected", "page", "quote", "signoff")] == [
-        *("differs", "$32,765 million", "56"),
-        *("Net sales 32,765 31,657", "Flagged by Reviewer on 2026-02-03: Ask"),
-    ]
-    assert wrong["contradicts"] == "$32.8 billion: Sales were $32.8 billion."
-    assert (unsourced["figure"], unsourced["context"], unsourced["page"]) == ("-4%", "'=We expect -4%.", "")
+    assert (accepted["Mark"], kept["Mark"]) == ("OK", "Kept as written")

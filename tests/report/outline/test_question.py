@@ -1,4 +1,4 @@
-"""What a report says, read from its Markdown."""
+"""What a question's report says, read from its Markdown."""
 
 import re
 import subprocess
@@ -7,12 +7,13 @@ import tomllib
 from string import Formatter
 
 import pytest
+from bedrock import call, sub_question
 from sample_report import said, sample
 
+import vmao
 from vmao import Report
+from vmao.report.outline import Outline
 from vmao.report.phrases import phrases
-from vmao.report.provenance.excerpts import excerpt
-from vmao.report.provenance.quotes import link_to
 from vmao.schema.evidence import Citation, Claim, Evidence
 
 
@@ -94,7 +95,7 @@ def test_a_run_without_the_code_check_earns_no_mark_for_it():
 
 
 def test_an_unknown_price_is_not_shown_as_free():
-    assert "Cost: unknown" in sample(usage={"total_tokens": 5, "cost_usd": None}).to_markdown()
+    assert phrases("en")["cost_unknown"] in sample(usage={"total_tokens": 5, "cost_usd": None}).to_markdown()
 
 
 def test_an_extractive_report_says_so_and_puts_the_source_beside_a_row():
@@ -135,57 +136,13 @@ def test_markdown_loads_nothing_heavy():
     assert not heavy & set(loaded.split())
 
 
-@pytest.mark.parametrize(
-    ("place", "link"),
-    [
-        ({"folder": "/a b", "page": 3}, "file:///a%20b/x%23.pdf#page=3"),
-        ({"folder": "C:\\Data"}, "file:///C:/Data/x%23.pdf"),
-        ({"folder": "relative"}, None),
-        ({"url": "HTTPS://example.org/a"}, "HTTPS://example.org/a"),
-        ({"url": "javascript:alert(1)//https://x"}, None),
-        ({"url": "file:///notes.txt"}, None),
-        ({}, None),
-    ],
-)
-def test_only_files_and_web_addresses_become_links(place, link):
-    assert link_to(Evidence(source="x#.pdf", text="", **place)) == link
-
-
-def quoted(text, *quotes, **fields):
-    return [line for line, _ in excerpt(Evidence(source="a.pdf", text=text, **fields), quotes, phrases("en"))]
-
-
-def test_distant_lines_of_an_excerpt_have_an_ellipsis_between_them():
-    lines = ["There were no material charges.", "That was last year.", "We took a charge.", "It was large."]
-
-    assert quoted("\n".join(lines), lines[2], lines[0], lines[3]) == [lines[0], "…", lines[2], lines[3]]
-
-
-def test_a_row_that_was_laid_out_on_its_page_has_its_own_columns_whatever_the_text_above_it():
-    text = "2011 2010\nYear ended\nSales 12 11"
-    cell = {"label": "Sales", "scale": 3, "box": (0, 0, 1, 1)}
-    cells = [cell | {"text": "12", "span": (27, 29), "column": "2017"}, cell | {"text": "11", "span": (30, 32)}]
-
-    assert quoted(text, "Sales 12 11", cells=cells) == ["2017 | – · in thousands", "Sales 12 11"]
-
-
-@pytest.mark.parametrize(
-    ("header", "row"), [("2024 2023", "Sales 12,000 11,000"), ("Item | Now | Then", "Sales | 12,000 | 11,000")]
-)
-def test_a_row_far_down_a_page_keeps_its_own_tables_header_and_unit(header, row):
-    filler = row.replace("Sales", "Other") + "\n"
-    text = f"(In thousands)\n2020 2019\nOld 1,000 2,000\n(In millions)\n{header}\n{filler * 40}{row}\n{filler * 40}"
-
-    assert quoted(text, row) == ["(In millions)", header, "…", row]
-
-
 @pytest.mark.parametrize("status", ["complete", "partial"])
-@pytest.mark.parametrize(("language", "found"), [("en", "nswers found"), ("de", "Zitate gefunden"), ("ja", "引用あり")])
-def test_an_extractive_report_says_that_quotes_were_found_and_not_that_it_answered(language, found, status):
+@pytest.mark.parametrize("language", ["en", "de", "ja"])
+def test_an_extractive_report_says_that_quotes_were_found_and_not_that_it_answered(language, status):
     lines = sample(engine="extractive", language=language, status=status).to_markdown().splitlines()
     about = next(line for line in lines if " · " in line)
 
-    assert found in about
+    assert about.startswith("○ " + phrases(language)[f"extractive_{status}"])
     assert not re.search("✓|answered|beantwortet|回答", about)
 
 
@@ -203,3 +160,30 @@ def test_a_result_is_shown_short_with_its_unit_and_without_the_name_that_a_model
     keys = {"run_id": "r", "query": "?", "engine": "model", "status": "complete", "stop_reason": "ready", "title": "T"}
 
     assert f"3 + 4\n= {shown}\n" in Report(**keys, claims=[claim], evidence=[result]).to_markdown()
+
+
+@pytest.mark.parametrize(
+    ("answer", "unsupported", "kept"),
+    [("Yes: it sold 150 crates.", [], True), ("Yes: it sold 987 crates.", [], False), ("Yes: a record.", [1], False)],
+)
+def test_a_yes_or_no_leads_as_a_judgement_if_it_passes_both_checks(bedrock, docs, answer, unsupported, kept):
+    def write(request):
+        cited = {"claims": list(request.claims)}
+        return call("submit_report", answer=cited | {"text": answer}, summary=[cited | {"text": "It sold 150 crates."}])
+
+    bedrock.plans(sub_question(1))
+    bedrock.on |= {"report": write, "review": lambda request: call("submit_review", unsupported=unsupported)}
+
+    text = vmao.ask("Did region 1 sell well?", docs=[docs]).to_markdown()
+
+    assert (f"**Answer:** *{answer}* [1] (judgement)\n\nIt sold 150 crates." in text, answer in text) == (kept, kept)
+
+
+def test_a_name_with_digits_is_no_figure_to_review():
+    text = "Sales in lease_3.txt and the 10-K were 42 crates."
+    verdicts = [{"text": t, "status": "found", "start": text.index(t)} for t in ("lease_3.txt", "10-K", "42")]
+    claims = [{"id": "c1", "text": text, "kind": "quoted", "figures": verdicts}]
+
+    report = sample(claims=claims, summary=[{"text": text, "claims": ["c1"]}], findings=[], analysis=[], tables=[])
+
+    assert [f.text for f in Outline(report).figures if f.where == text] == ["42"]

@@ -1,4 +1,4 @@
-"""How grids, audits, sign-offs, a yes or no, and caveats are laid out, read from the Markdown."""
+"""How grids, audits and sign-offs are laid out, read from the Markdown."""
 
 import re
 
@@ -6,18 +6,13 @@ import docx
 import openpyxl
 import pypdfium2
 import pytest
-from bedrock import call, claim, sub_question
 from sample_grids import COLUMNS, ROWS, audit_report, grid_report, signoff, stated
 from sample_report import sample
+from saved_reports import section
 
-import vmao
 from vmao.grounding.formulas import with_corrections
 from vmao.report.outline import Outline
 from vmao.report.renderers.markdown import as_text
-
-
-def section(text, title):
-    return text.partition(f"## {title}\n")[2].partition("\n## ")[0]
 
 
 def test_a_grid_is_its_table_with_empty_failed_and_doubted_cells_told_apart():
@@ -130,63 +125,9 @@ def test_a_correction_is_its_makers_beside_the_sources_value_and_formulas_follow
     assert [part for part in ("flagged by Reviewer", "with the corrections", "Restated.") if part not in text] == []
 
 
-def test_a_name_with_digits_is_no_figure_to_review():
-    text = "Sales in lease_3.txt and the 10-K were 42 crates."
-    verdicts = [{"text": t, "status": "found", "start": text.index(t)} for t in ("lease_3.txt", "10-K", "42")]
-    claims = [{"id": "c1", "text": text, "kind": "quoted", "figures": verdicts}]
-
-    report = sample(claims=claims, summary=[{"text": text, "claims": ["c1"]}], findings=[], analysis=[], tables=[])
-
-    assert [f.text for f in Outline(report).figures if f.where == text] == ["42"]
-
-
 def test_a_sign_off_shows_on_its_own_figure_of_a_sentence():
     figure = next(figure for figure in Outline(sample()).figures if figure.text == "$1,445,000")
 
     text = sample(signoffs=[signoff(figure.id)]).to_markdown()
 
     assert "42.3 hours to resolve in H2, and the fallout cost $1,445,000 (accepted by Reviewer) more." in text
-
-
-@pytest.mark.parametrize(
-    ("said", "unsupported", "kept"),
-    [("Yes: it sold 150 crates.", [], True), ("Yes: it sold 987 crates.", [], False), ("Yes: a record.", [1], False)],
-)
-def test_a_yes_or_no_leads_as_a_judgement_if_it_passes_both_checks(bedrock, docs, said, unsupported, kept):
-    def write(request):
-        cited = {"claims": list(request.claims)}
-        return call("submit_report", answer=cited | {"text": said}, summary=[cited | {"text": "It sold 150 crates."}])
-
-    bedrock.plans(sub_question(1))
-    bedrock.on |= {"report": write, "review": lambda request: call("submit_review", unsupported=unsupported)}
-
-    text = vmao.ask("Did region 1 sell well?", docs=[docs]).to_markdown()
-
-    assert (f"**Answer:** *{said}* [1] (judgement)\n\nIt sold 150 crates." in text, said in text) == (kept, kept)
-
-
-def test_before_you_use_this_has_no_id_search_or_news_of_the_run(bedrock, docs):
-    def answer(request):
-        return call("submit_answer", claims=[claim("Sales were 987 crates.", next(iter(request.evidence)), "sales")])
-
-    bedrock.plans(sub_question(1))
-    bedrock.on["answer"] = answer
-
-    text = vmao.ask("Sales?", docs=[docs], max_iterations=1).to_markdown()
-
-    assert re.fullmatch(
-        r"- \*\*Gap:\*\* Not found in the sources: “[^”]+”", section(text, "Before you use this").strip()
-    )
-    assert re.search("sq_001: Searched for: .*\n- Claims that failed", section(text, "How this was researched"))
-
-
-def test_one_fault_of_many_files_is_one_warning():
-    warnings = [f"{n}.pdf was read only in part: the pictures on page {n} can't be searched." for n in range(1, 8)]
-
-    text = grid_report(warnings=warnings).to_markdown()
-
-    assert section(text, "Before you use this").strip().splitlines()[0] == (
-        "- **Warning:** Each of 7 files (1.pdf, 2.pdf, 3.pdf, 4.pdf, 5.pdf, …) was read only in part: "
-        "the pictures on some pages can't be searched."
-    )
-    assert warnings[-1] in section(text, "How this was researched")

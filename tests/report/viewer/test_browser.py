@@ -6,7 +6,7 @@ import shutil
 import pypdfium2
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from paged_report import paged_audit, paged_report, write_sources
+from paged_report import paged_audit
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from sample_grids import dollars, grid_report, signoff, stated, unstated
@@ -24,16 +24,6 @@ CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return write_sources(tmp_path_factory.mktemp("viewer") / "data room")
-
-
-@pytest.fixture(scope="module")
-def report(folder):
-    return paged_report(folder, folder.parent / "home")
 
 
 @pytest.fixture
@@ -248,14 +238,14 @@ def test_an_audit_shows_its_document_and_a_wrong_figure_opens_on_the_right_value
 
 
 @pytest.mark.parametrize(("kind", "scheme"), [("question", "light"), ("grid", "dark"), ("audit", "light")])
-def test_axe_finds_no_serious_fault(visit, report, kind, scheme):
+def test_axe_finds_no_serious_problem(visit, report, kind, scheme):
     page = visit({"question": sample(), "grid": grid_report(), "audit": paged_audit(report)}[kind], color_scheme=scheme)
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
     page.keyboard.press("n")
 
-    faults = Axe().run(page).response["violations"]
+    problems = Axe().run(page).response["violations"]
 
-    assert [(f["id"], f["nodes"][0]["html"]) for f in faults if f["impact"] in ("serious", "critical")] == []
+    assert [(f["id"], f["nodes"][0]["html"]) for f in problems if f["impact"] in ("serious", "critical")] == []
 
 
 def test_served_under_a_strict_policy_it_fetches_its_pages_and_takes_sign_offs(browser, report):

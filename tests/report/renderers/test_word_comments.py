@@ -1,5 +1,7 @@
 """`--out checked.docx`: the author's own Word file, with a comment on each figure."""
 
+import shutil
+
 import pytest
 from docx import Document
 from docx.oxml.ns import qn
@@ -9,8 +11,8 @@ import vmao
 from vmao.schema.signoffs import SignOff
 
 
-@pytest.fixture
-def memo(tmp_path):
+@pytest.fixture(scope="module")
+def memo(tmp_path_factory):
     document = Document()
     document.add_heading("Acme in 2024", 1)
     paragraph = document.add_paragraph("Sales were $1,", style="List Number")
@@ -23,13 +25,14 @@ def memo(tmp_path):
     for cell, text in zip(cells, ["$ millions", "2024", "Cost of sales", "800"], strict=True):
         cell.text = text
     document.sections[0].header.paragraphs[0].text = "Our price target is $42"
-    document.save(path := tmp_path / "memo.docx")
+    document.save(path := tmp_path_factory.mktemp("memo") / "memo.docx")
     return path
 
 
-@pytest.fixture
-def report(memo, tmp_path):
-    return vmao.audit(memo, docs=[write_filings(tmp_path / "filings")], engine="extractive")
+@pytest.fixture(scope="module")
+def report(memo):
+    filings = write_filings(memo.parent / "filings")
+    return vmao.audit(memo, docs=[filings], engine="extractive", home=memo.parent / "home", search="keyword")
 
 
 def letters(path):
@@ -70,6 +73,8 @@ def test_a_sign_off_shows_in_its_figure_s_comment(report, tmp_path):
 
 
 def test_the_original_is_never_overwritten_and_a_changed_one_is_refused(report, memo, tmp_path):
+    memo = shutil.copy(memo, tmp_path)
+    report = report.model_copy(update={"audit": report.audit.but(path=memo)})
     (link := tmp_path / "link.docx").symlink_to(memo)
     for path in (memo, link):
         with pytest.raises(vmao.VmaoError, match="never overwritten"):
