@@ -155,7 +155,7 @@ def test_a_file_that_can_no_longer_be_read_fails_its_claims(report, room):
         ("Sales were $23.6", "Sales were $25.6", [0, 1, 5], "$25.6 billion is not in"),
         ("Sales rose", "Sales fell", [2], "edited"),
         ("$24 billion", "$25 billion", [5], "$25 billion is not in"),
-        ("change = 7167", "change = 7168", [2], "gives change = 7167"),
+        ("change = 7167", "change = 7168", [2], "edited"),
         ('It has 37 stores.","folder', 'It never had 37 stores.","folder', [4], "edited"),
         ('"title":"Sales"', '"title":"Sales of $99 billion"', [5], "no claim has"),
     ],

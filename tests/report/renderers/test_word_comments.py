@@ -1,6 +1,7 @@
 """`--out checked.docx`: the author's own Word file, with a comment on each figure."""
 
 import shutil
+from functools import cache
 
 import pytest
 from docx import Document
@@ -29,10 +30,15 @@ def memo(tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
+@cache
+def audit_of(memo):
+    return vmao.audit(memo, docs=[write_filings(memo.parent / "filings")], engine="extractive")
+
+
+@pytest.fixture
 def report(memo):
-    filings = write_filings(memo.parent / "filings")
-    return vmao.audit(memo, docs=[filings], engine="extractive", home=memo.parent / "home", search="keyword")
+    """Made once, but within a test, since a wider scope would see the developer's own settings."""
+    return audit_of(memo)
 
 
 def letters(path):
