@@ -9,6 +9,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import pexpect
 import pytest
 from bedrock import Error, call, claim, sub_question
 
@@ -38,11 +39,20 @@ def examples(page, language):
 
 
 def not_printed(shown, printed):
-    """Return the pieces of the shown output that the program didn't print.
+    """Return the pieces of the shown output that weren't printed. Pages trim it, so each line and cell stands alone."""
+    printed = " ".join(printed.split())
+    return [piece for piece in map(str.strip, re.split(r"\n|  +|…", shown)) if piece not in printed]
 
-    A page shows what a terminal does, with cuts. A pipe gets Markdown, so each table cell and line is sought alone.
-    """
-    return [piece for piece in map(str.strip, re.split(r"\n|  +|[…•]", shown)) if piece not in printed]
+
+def in_terminal(command):
+    """Run a page's `vmao` command in a terminal, and return what it printed and its exit code."""
+    arguments = [str(Path(sys.executable).with_name("vmao")), *shlex.split(command, comments=True)[1:]]
+    if arguments[1] == "eval":
+        arguments += ["--sample", "1", "--yes"]
+    hidden = CREDENTIALS if command.endswith("without credentials") else ()
+    environment = {name: value for name, value in os.environ.items() if name not in hidden} | {"COLUMNS": "110"}
+    printed, code = pexpect.run(shlex.join(arguments), 180, withexitstatus=True, env=environment, encoding="utf-8")
+    return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", printed), code
 
 
 @pytest.mark.slow
@@ -64,26 +74,20 @@ def vmao_commands(code):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if vmao_commands("".join(blocks(p, "sh")))], ids=lambda p: p.name)
-def test_the_commands_in_a_page_run_in_order_and_print_what_is_shown(page, cli, bedrock, tmp_path):
+def test_the_commands_in_a_page_run_in_order_and_print_what_is_shown(page, bedrock, tmp_path):
     """Commands that need the reader's own files are in `console` blocks, which aren't run."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     bedrock.on["scores"] = lambda request: call("submit_scores", completeness=3, source_quality=3)
     if page.name == "web.md":
         bedrock.plans(sub_question(1, agent="reasoning"))
         bedrock.on["answer"] = lambda request: call("submit_answer", claims=[claim("A margin is a ratio.")])
-    no_credentials = {name: value for name, value in os.environ.items() if name not in CREDENTIALS}
 
     for code, shown in examples(page, "sh"):
         for command in vmao_commands(code):
-            arguments = shlex.split(command, comments=True)[1:]
-            if arguments[0] == "eval":
-                arguments += ["--sample", "1"]
-
-            done = cli(*arguments, env=no_credentials if command.endswith("without credentials") else None)
-
-            assert done.returncode == int("# exits 1" in command), (command, done.stderr)
+            printed, exit_code = in_terminal(command)
+            assert exit_code == int("# exits 1" in command), printed
         if vmao_commands(code):
-            assert not_printed(shown, done.stdout + done.stderr) == []
+            assert not_printed(shown, printed) == []
 
 
 def test_the_example_of_a_test_passes(bedrock, docs):
