@@ -59,7 +59,7 @@ def _odd_years(column: Sequence[GridCell]) -> Flags:
 
 
 def _odd_ones(column: Sequence[GridCell], trait: Callable[[GridCell], Hashable]) -> list[int]:
-    """The cells whose trait is not the one that most have. With no such, all that have one."""
+    """The cells whose trait differs from the majority's. If there is no majority, all that have the trait."""
     traits = {place: own for place, cell in enumerate(column) if (own := trait(cell))}
     usual = [one for one, count in Counter(traits.values()).items() if 2 * count > len(traits)]
     return [place for place, own in traits.items() if own not in usual]

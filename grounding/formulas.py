@@ -142,7 +142,7 @@ def with_corrections(grid: Grid, signoffs: Iterable[SignOff]) -> Grid:
 
 
 def _require_scale(typed: str, value: Value, cell: GridCell) -> None:
-    """Someone who copies digits from a page in millions may mean millions, or may not."""
+    """Refuse digits with no scale where the cell has one: they may have been copied from a page in millions."""
     own, given = ([figure.scale for figure in figures(text)] for text in (cell.text, typed))
     sizes = [abs(each) for each in (value, cell.value) if isinstance(each, int | float)]
     if any(own) and not any(given) and sizes[1:] and 0 < sizes[0] * OUT_OF_SCALE <= sizes[1]:

@@ -122,7 +122,7 @@ def _base_periods(words: str, current: Sequence[Period]) -> Sequence[Period]:
 
 
 def _longer_period(written: MemoFigure) -> Sequence[Period]:
-    """In a note on a quarter, a longer period that the words or an earlier sentence turn to: "for the full year"."""
+    """In a note on a quarter, the year or year to date that "for the full year" or the like switches to."""
     now = next(iter(written.setting.periods), Period())
     if now.quarter in (2, 3) and _YEAR_SO_FAR.search(" , ".join((written.words, *written.setting.headings[:1]))):
         return [now.but(months=3 * now.quarter)]

@@ -152,10 +152,10 @@ def _distance(other: MemoFigure, written: MemoFigure) -> tuple[int, int]:
 
 
 def _compared_levels(written: MemoFigure, levels: Sequence[MemoFigure]) -> Iterator[tuple[Operand, Operand]]:
-    """The two values between which a change is said to lie. `levels` are those that it could, in reading order."""
+    """The new and old values that a change lies between, chosen from `levels`, which are in reading order."""
     own = written.said.own.needed - {CHANGE}
     nearest = sorted(levels, key=lambda w: _distance(w, written))[:2]
-    if not (level := next((w for w in nearest if _is_about(written, w)), None)):
+    if not (level := next((w for w in nearest if _is_change_in(written, w)), None)):
         now = _operand_for(written, own)
         yield from ((now, old) for old in _earlier(now.written) if own and written.figure.rate in (None, "percent"))
         return
@@ -168,8 +168,7 @@ def _compared_levels(written: MemoFigure, levels: Sequence[MemoFigure]) -> Itera
         yield from ((Operand(level), old) for old in _earlier(level))
 
 
-def _is_about(change: MemoFigure, level: MemoFigure) -> bool:
-    """Whether a change is in the measure that another figure gives."""
+def _is_change_in(change: MemoFigure, level: MemoFigure) -> bool:
     own, theirs = change.said.own.needed - {CHANGE}, level.said
     if _distance(level, change)[0]:
         return own <= theirs.own.needed

@@ -111,7 +111,7 @@ def _has_every_word(written: MemoFigure, holding: Place, fitting: Place) -> bool
 
 
 def _found(written: MemoFigure, place: Place, *, may_differ: bool) -> Tie:
-    """The value stands there. That is no tie if the document calls it a profit, and the source a loss."""
+    """The verdict where the value stands: `found`, unless the document calls it a profit and the source a loss."""
     said = written.said
     is_profit = said.own.needed & PROFITS and CHANGE not in said.own.needed and not said.negative
     if may_differ and is_profit and place.is_loss and not _LOSS.search(written.context) and place.score >= 1:

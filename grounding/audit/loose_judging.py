@@ -54,6 +54,6 @@ def _miscopy_verdicts(written: MemoFigure, places: Sequence[Place]) -> Iterator[
 
 
 def _is_in_period(written: MemoFigure, place: Place) -> bool:
-    """A cell must say so itself, where the figure has a period."""
+    """If the figure has a period, a cell must state its own to count."""
     is_undated = written.period and place.cell and not place.is_dated
     return not is_undated and not is_other_period(written, place)

@@ -91,6 +91,7 @@ class ScopeTracker:
         self._periods[""] = reporting_periods(title) or ((period,) if period else tuple(commonest))
 
     def enter(self, block: DocumentBlock) -> None:
+        """Move on to the next block. A heading, or a line that reads as one, sets the scope of what follows it."""
         text = plain(block.text)
         names, periods = _distinct(name for _, name in self._names(text)), reporting_periods(text, self._periods[""])
         is_line = block.kind == "paragraph" and len(text) < 70 and not re.search(r"[.!?]\Z|[$€£%]\s?\d|\d\s?%", text)
@@ -151,7 +152,7 @@ class ScopeTracker:
         return self._with_periods(replace(setting, periods=periods, before=caption))
 
     def _with_periods(self, setting: Scope) -> Scope:
-        """With the periods of the headings, or of what was first said of its company, after those of its paragraph."""
+        """Add the periods of the headings, or else those first given for its company, after its paragraph's own."""
         company, in_headings = setting.companies[:1], self._in_headings()
         # An outer heading's period is less likely than an inner one's, and still possible.
         headed = [p for s in self._headings[::-1] if not s.companies or {*company} & {*s.companies} for p in s.periods]

@@ -28,7 +28,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 @dataclass(frozen=True, eq=False)
 class Place:
-    """One number of a source, set against what a document says of a figure."""
+    """One number in a source that may state the figure, with how well its words and period match."""
 
     reader: "PageReader"
     number: Figure

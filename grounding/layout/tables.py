@@ -129,7 +129,7 @@ def is_period(text: str) -> bool:
 
 
 def _take_header(table: PageTable) -> None:
-    """Part what stands above the first row into the page's own text, the header and the first sub-headings."""
+    """Split the lines above the first row into the page's own text, the header and the first sub-headings."""
     above = table.above
     start = len(above)
     while start and len(above) - start < _TALLEST_HEADER and not _ends_header(above[start - 1], table):

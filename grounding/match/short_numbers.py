@@ -87,7 +87,7 @@ class ShortNumber:
         return self._verdict("unchecked" if framing else "absent")
 
     def _as_name(self) -> FigureCheck:
-        """A label may be a count too, so it must be somewhere in the source. A name only mustn't be another there."""
+        """A label may be a count, so the source must have it. A name fails only if the source numbers it otherwise."""
         is_label, given = self.number.role == "label", self._as_figure()
         if is_label and not given.fails:
             return given

@@ -80,6 +80,7 @@ class Support:
         return _already_read(cls(item.kind, item.text, quote, item.heading, *place, item.cells))
 
     def unquoted(self) -> "Support":
+        """Return the same support with all of its text counting as quoted."""
         return _already_read(replace(self, quote="")) if self.quote else self
 
     @property
@@ -119,6 +120,7 @@ class Support:
         return _cells_in(self.text, self.heading)
 
     def cell_of(self, number: Figure) -> Cell | None:
+        """Return the table cell in which `number` stands, if any."""
         start, end = (at - len(self.heading) - 1 for at in number.digits)
         n = bisect_right(self._in_text_order, start, key=lambda cell: cell.span[0]) - 1
         return self._in_text_order[n] if n >= 0 and end <= self._in_text_order[n].span[1] else None
@@ -168,7 +170,7 @@ class Support:
                         yield from map(self._as_in_its_cell, filter(self._is_evidence, (number, *number.others)))
 
     def _is_evidence(self, number: Figure) -> bool:
-        joined = re.search(r"\d \d", number.text) and self._spaces_part_cells
+        joined = re.search(r"\d \d", number.text) and self._spaces_split_cells
         return number.role not in ("code", "day") and not joined and not self.typed.holds(number)
 
     def _as_in_its_cell(self, number: Figure) -> Figure:
@@ -179,8 +181,8 @@ class Support:
         return number._replace(currency=frozenset()) if may_be_share or (cell and not currencies(cell.text)) else number
 
     @cached_property
-    def _spaces_part_cells(self) -> bool:
-        """Among numbers grouped by commas, a space can only part two cells."""
+    def _spaces_split_cells(self) -> bool:
+        """Among numbers grouped by commas, a space can only separate two cells."""
         return self.computed or (self.marks == "." and bool(re.search(r"\d,\d{3}", self.page)))
 
     @cached_property
@@ -212,6 +214,7 @@ class Support:
         return bool(_RATE.search(self.page))
 
     def in_prose(self, number: Figure) -> bool:
+        """Return whether `number` stands in a sentence, and not in a table's row."""
         return not self.computed and bool(_IN_PROSE.match(self.page, number.end)) and "|" not in self.line(number)
 
     def line(self, number: Figure) -> str:

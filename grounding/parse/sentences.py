@@ -103,7 +103,6 @@ def descriptions(text: str, figures: Sequence[Figure]) -> dict[int, Description]
 
 
 def _end_of_words(bare: str, start: int, next_figure: int | None) -> int:
-    """Where the words after a figure stop being about it."""
     limit = len(bare) if next_figure is None else next_figure
     patterns = (_NEW_CLAUSE,) if next_figure is None else (_NEW_CLAUSE, _WORDS_END)
     return min((found.start() for p in patterns if (found := p.search(bare, start, limit))), default=limit)

@@ -11,7 +11,7 @@ from ..match.naming import has_both_directions, is_below_zero, is_loss, names_ou
 from ..match.support import Support
 from ..match.verdicts import check_numbers, first_reason
 from ..parse.figures import Figure, numbers
-from ..parse.notation import plain, step_of
+from ..parse.notation import FRACTION, plain, step_of
 from ..parse.periods import first_period, mentions
 from ..parse.terms import CHANGE, glossary
 from ..parse.timing import RELATIVE
@@ -21,7 +21,7 @@ from .reading import Reading, number_text, plain_number, with_units
 _RATES = {"percent": -2, "points": -2, "basis points": -4}
 _OTHER_PERIOD = re.compile(r"(?i)\b(?:prior|previous|next|beginning|opening|guidance|forecast|due|matur|average)")
 _UNREAD = re.compile(
-    rf"(?i)\b(?:{either(SCALES)}|hundred)\b|\band (?:a|one|two|three)[ -](?:half|quarter|third)|[¼-¾⅐-⅞⁄]"
+    rf"(?i)\b(?:{either(SCALES)}|hundred)\b|\band (?:a|one|two|three)[ -](?:half|quarter|third)|{FRACTION}|⁄"
 )
 """Beside a figure, these change it in a way that the figure's own reading has missed."""
 _SCALED_CURRENCY = re.compile(r"\b([TKkM])(EUR|USD|GBP|CHF|SEK|NOK|DKK)\b")
@@ -45,7 +45,9 @@ def typed_amount(written: str, type_: ColumnType, currency: str) -> Reading:
     if figure.rate and type_ == "money":
         raise Ungrounded("An amount of money is no percent.")
     shift = _RATES[figure.rate] if figure.rate else -2 if type_ == "percent" else figure.scale or 0
-    value = plain_number(figure.values[0].scaleb(shift) * (-1 if _is_written_negative(figure, written) else 1))
+    # The brackets of "thirty (30)" only repeat the number.
+    negative = _is_written_negative(figure, written) and not numbers(written[: figure.start])
+    value = plain_number(figure.values[0].scaleb(shift) * (-1 if negative else 1))
     return Reading(value, number_text(value, type_, _currency(figure) or currency))
 
 

@@ -144,7 +144,7 @@ class AuditSources:
         return FigureQuery(strict, sought, parts_in, self.terms, parts, is_whole)
 
     def _filings(self, company: str, written: MemoFigure) -> list[Document]:
-        """The company's files that may state a figure. Its writer likely took a comparative from the year's own."""
+        """The company's files that may state a figure. A prior year's figure is sought first in the reviewed year's."""
         files = likeliest_first(self._of[company], written.period)
         reported = (likeliest_first(files, period)[:1] for period in written.setting.reported)
         gap = sum(period.any_year or 0 for period in written.setting.reported) - written.year

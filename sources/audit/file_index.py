@@ -61,6 +61,7 @@ class FileIndex:
         self.is_name = cache(self._is_name)
 
     def page(self, evidence: Evidence) -> SourcePage:
+        """Return one of the file's passages with its cells, laying it out on first use."""
         if evidence.id not in self._pages:
             self._pages[evidence.id] = SourcePage(self._library.with_cells(evidence), self._has_units)
         return self._pages[evidence.id]

@@ -105,7 +105,7 @@ def _operands(formula: Formula, ties: Mapping[MemoFigure, Tie], files: AuditSour
 
 
 def _look_up(operand: Operand, beside: Tie | None, files: AuditSources) -> Tie:
-    """An operand that the words only name: from the row of the figure that it goes with, or else by its name."""
+    """The verdict on an operand that isn't written out: from the row of the figure `beside` it, or else by its name."""
     if not beside:
         return look_up_cell(operand.written, files)
     if not (now := beside.place) or not now.cell:

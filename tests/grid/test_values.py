@@ -5,7 +5,7 @@ import pytest
 from vmao.grounding.claims import Ungrounded
 from vmao.grounding.formulas import with_formulas
 from vmao.grounding.match.support import Support
-from vmao.grounding.values import read_value
+from vmao.grounding.values import read_value, typed_value
 from vmao.schema.evidence import Evidence
 from vmao.schema.grid import Column, GridCell
 
@@ -73,6 +73,14 @@ def test_a_value_is_read_as_its_source_means_it(column, value, text, expected):
 def test_a_value_that_code_cannot_read_rightly_is_refused(column, value, text, period):
     with pytest.raises(Ungrounded):
         read(column, value, text, period)
+
+
+@pytest.mark.parametrize(
+    ("typed", "type_", "expected"),
+    [("thirty (30) days", "number", 30), ("five percent (5%)", "percent", 0.05), ("$(30)", "money", -30)],
+)
+def test_brackets_that_repeat_a_typed_number_are_no_minus(typed, type_, expected):
+    assert typed_value(typed, type_)[0] == expected
 
 
 def test_a_value_in_words_is_shown_in_digits():

@@ -72,6 +72,16 @@ def test_a_figure_in_the_query_counts_only_if_the_users_words_are_cited():
     assert isinstance(submit(text, ROW, words, query=query), Claim)
 
 
+def test_a_link_typed_into_code_is_no_evidence_even_after_one_that_a_source_holds():
+    page = Evidence(source="a.txt", text="Its site is https://example.org/a.")
+    output = Evidence(
+        kind="python", source="t.csv", expression="print('https://example.org/b')", text="https://example.org/b"
+    )
+
+    assert isinstance(submit("See https://example.org/a.", page, output), Claim)
+    assert isinstance(submit("See https://example.org/a and https://example.org/b.", page, output), Rejection)
+
+
 def test_a_source_may_be_named_if_the_evidence_is_from_it_but_its_file_may_not():
     assert isinstance(submit("According to Best Buy, sales rose.", ROW), Claim)
     assert "file name" in submit("BESTBUY_2022.pdf says that sales rose.", ROW).reason
