@@ -3,7 +3,8 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
@@ -11,7 +12,6 @@ from rich.console import Console
 from typer import Exit
 
 from ..report.audiences import client_json
-from ..report.formats import writable
 from ..report.markdown import as_text, page
 from ..report.outline import Outline
 from ..report.report import Report
@@ -21,17 +21,18 @@ from ..sources.documents.reports import is_report
 from .terminal import show, tell
 
 
+@dataclass(frozen=True)
 class Delivery:
-    """Made before a run, so that a path which can't be written is refused while nothing has been spent."""
+    """Where a report goes, as `--out`, `--json` and `--client` say."""
 
-    def __init__(self, out: Iterable[Path] = (), as_json: bool = False, client: bool = False) -> None:
-        self.paths = [writable(path) for path in out]
-        self.as_json, self.client = as_json, client
+    out: Sequence[Path] = ()
+    as_json: bool = False
+    client: bool = False
 
     def refuse_overwriting(self, sources: Iterable[str | Path]) -> None:
         """Raise `InputError` if an output is a file among `sources`, unless it is an earlier report."""
         roots = {Path(form(root)) for root in sources for form in (os.path.abspath, os.path.realpath)}
-        for path in filter(Path.is_file, self.paths):
+        for path in filter(Path.is_file, self.out):
             places = (Path(os.path.abspath(path)), path.resolve())
             is_source = any(place.is_relative_to(root) for place in places for root in roots)
             if is_source and not is_report(path.read_bytes()):
@@ -40,7 +41,7 @@ class Delivery:
     def deliver(self, report: Report) -> NoReturn:
         """Save and print the report. Exit with 2 if it can't be saved, or 1 if it failed or a figure differs."""
         # Files first, since whatever reads stdout may close it early.
-        outcomes = [self._save(report, path) for path in self.paths]
+        outcomes = [self._save(report, path) for path in self.out]
         audience = "client" if self.client else "author"
         if self.as_json:
             show(json_text(client_json(report)) if self.client else report.to_json())
@@ -49,7 +50,7 @@ class Delivery:
 
             console = Console()
             console.print(Markdown(as_text(Outline(report, audience).abridged())), width=min(console.width, 110))
-            tell("" if self.paths else f"\nFor the quotes and formulas: `vmao show {report.run_id} --out report.html`.")
+            tell("" if self.out else f"\nFor the quotes and formulas: `vmao show {report.run_id} --out report.html`.")
         else:
             show(page(Outline(report, audience)).rstrip())
         for _, message in outcomes:

@@ -53,7 +53,7 @@ def _run(
 ) -> NoReturn:
     display = ProgressDisplay(run_id)
     command = shlex.join(["vmao", "resume", run_id, *(["--config", str(config)] if config else [])])
-    command += "".join(f" --out {shlex.quote(str(path))}" for path in delivery.paths) + " --client" * delivery.client
+    command += "".join(f" --out {shlex.quote(str(path))}" for path in delivery.out) + " --client" * delivery.client
 
     def hint() -> str:
         can_resume = is_saved or display.progress.has_events  # A new run is saved by its first event.

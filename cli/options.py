@@ -23,6 +23,13 @@ def nonempty_path(text: str) -> Path:
     return Path(text)
 
 
+def _writable_path(text: str) -> Path:
+    """Checked as the flag is read, so that a path which can't be written is refused before anything is spent."""
+    from ..report.formats import writable
+
+    return writable(text)
+
+
 def _start_log(context: Context, wanted: bool) -> None:
     if wanted:
         # Only vmao's logger: the libraries under it log requests whole, with their keys.
@@ -34,11 +41,11 @@ def _start_log(context: Context, wanted: bool) -> None:
 
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+_DOCS = "A folder or file to research. Repeatable."
+_OUT = "Save as .md, .html, .json, .docx, .pdf, .xlsx or .csv. Repeatable."
+_CLIENT = "Make the report a copy for outsiders, with no paths, plan, searches, cost or ids."
 _FLAGS: dict[str, Any] = {
-    "docs": Annotated[
-        list[Path] | None,
-        Option(metavar="PATH", parser=nonempty_path, help="A folder or file to research. Repeatable."),
-    ],
+    "docs": Annotated[list[Path] | None, Option(metavar="PATH", parser=nonempty_path, help=_DOCS)],
     "web": Annotated[bool | None, Option("--web/--no-web", help="Use the web and market data too.")],
     "approve": Annotated[bool | None, Option("--approve", help="Show the plan first, to accept, edit or redirect.")],
     "engine": Annotated[str | None, Option(metavar="model|extractive", help="`extractive` needs no key.")],
@@ -51,14 +58,8 @@ _FLAGS: dict[str, Any] = {
     "worker_timeout": Annotated[float | None, Option(metavar="SECONDS", help="Time for one attempt.")],
     "transcript": Annotated[bool | None, Option("--transcript", help="Keep each request to a model, and its reply.")],
     "config": Annotated[Path | None, Option(metavar="FILE", help="A settings file, in place of ./vmao.toml.")],
-    "out": Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Save as .md, .html, .json, .docx, .pdf, .xlsx or .csv. Repeatable."),
-    ],
-    "client": Annotated[
-        bool | None,
-        Option("--client", help="Make the report a copy for outsiders, with no paths, plan, searches, cost or ids."),
-    ],
+    "out": Annotated[list[Path] | None, Option(metavar="FILE", parser=_writable_path, help=_OUT)],
+    "client": Annotated[bool | None, Option("--client", help=_CLIENT)],
     "as_json": Annotated[bool | None, Option("--json", help="Print JSON.")],
     "verbose": Annotated[bool | None, Option("--verbose", callback=_start_log, help="Log each step to stderr.")],
 }

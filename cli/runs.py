@@ -79,7 +79,7 @@ def audit(
     from .delivery import Delivery
     from .foreground import run_new
 
-    for path in (delivery := Delivery(**output)).paths:
+    for path in (delivery := Delivery(**output)).out:
         refuse_original(path, file.expanduser())
     run_new(partial(api.audit, file), run_id, keys, delivery)
 
@@ -149,10 +149,9 @@ def show_run(
     from ..runs.databases import open_runs
     from .delivery import Delivery
 
-    delivery = Delivery(**output)
     with open_runs(settings := Settings(**keys)) as saved:
         if transcript:
             return show(read_transcript(settings, saved.get(run).id))
         report = saved.report(run)
-        delivery.refuse_overwriting(saved.get(run).docs)
+        (delivery := Delivery(**output)).refuse_overwriting(saved.get(run).docs)
     delivery.deliver(report)
