@@ -45,11 +45,6 @@ def check_statement(statement: Statement, claims: Mapping[str, Claim], *, query:
     return as_check(figures, problem or count_problem(text, statement.claims, claims, quotes, len(cited)))
 
 
-def statement_problem(statement: Statement, claims: Mapping[str, Claim], *, query: str, label: str = "") -> str | None:
-    """What to mend in a statement, if code can prove anything wrong."""
-    return check_statement(statement, claims, query=query, label=label).reason or None
-
-
 def marks_absence(text: str) -> bool:
     """Return whether a table's cell only shows that it has no value, and so needs no claim."""
     return text.strip().lower() in ("", "-", "–", "—", "n/a", "n.a.")

@@ -11,7 +11,7 @@ from ..parse.sentences import Description
 from ..parse.terms import CHANGE
 from ..parse.timing import YEAR_BEFORE, whole_periods, year_before
 from ..parse.vocabulary import NUMBER_WORDS
-from .memo_figure import MemoFigure, Scope
+from .memo_figure import MemoFigure, MemoScope
 from .phrases import ROUGHLY
 
 _COMPARED = re.compile(
@@ -57,7 +57,7 @@ def opening_periods(sentence: str) -> tuple[Period, ...]:
 
 
 def is_base(
-    text: str, figure: Figure, words: str, said: Description, setting: Scope, earlier: Sequence[MemoFigure]
+    text: str, figure: Figure, words: str, said: Description, setting: MemoScope, earlier: Sequence[MemoFigure]
 ) -> bool:
     """Return whether the figure is for an earlier period: one that another is compared with, or "the year before's"."""
     if CHANGE not in said.own.needed and _looks_back(words, text):

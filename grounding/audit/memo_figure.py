@@ -22,7 +22,7 @@ _DERIVED = re.compile(
 
 
 @dataclass(frozen=True)
-class Scope:
+class MemoScope:
     """The company and period that the surrounding text gives to a sentence or table."""
 
     companies: tuple[str, ...] = ()
@@ -56,7 +56,7 @@ class MemoFigure:
     """What the reader is shown: the sentence, or the cell's row and column."""
     said: Description
     """Its description, with the likeliest of its periods."""
-    setting: Scope
+    setting: MemoScope
     words: str = ""
     """The words of the sentence that are about it."""
     is_base: bool = False

@@ -12,7 +12,7 @@ from ..parse.figures import Figure
 from ..parse.notation import decimal_marks, plain
 from ..parse.periods import without_periods
 from .dating import opening_periods, reporting_periods
-from .memo_figure import Scope
+from .memo_figure import MemoScope
 
 Companies = Callable[[str], Sequence[str]]
 """From a run of capitalised words to the companies among the sources that it names."""
@@ -79,7 +79,7 @@ class ScopeTracker:
         """The company that a sentence was last about."""
         self._periods: dict[str, tuple[Period, ...]] = {}
         """The first that were given for each company, and under no name for the whole document."""
-        self._paragraph = Scope()
+        self._paragraph = MemoScope()
         self._named = Counter(name for block in blocks for _, name in self._names(block.text))
         self._main = self._main_company(blocks)
         # The title's period, or else the one that the text names most often outside its forecasts.
@@ -102,9 +102,9 @@ class ScopeTracker:
             self._subject = names if len(names) == 1 else self._subject
             for name in self._in_headings() if periods else ():
                 self._periods.setdefault(name, periods)
-        self._paragraph = Scope()
+        self._paragraph = MemoScope()
 
-    def read(self, sentence: str) -> Scope:
+    def read(self, sentence: str) -> MemoScope:
         """Return the scope of the next sentence, before its own names are taken into account."""
         before, headed = self._paragraph, self._in_headings()
         if len(headed) == 1:
@@ -118,13 +118,13 @@ class ScopeTracker:
             self._periods.setdefault(name, opening)
         self._subject = named[:1] or self._subject
         so_far = f"{before.before} {sentence}"[-_RECALLED:]
-        self._paragraph = Scope(named[:1] or before.companies, periods=opening or before.periods, before=so_far)
+        self._paragraph = MemoScope(named[:1] or before.companies, periods=opening or before.periods, before=so_far)
         headings = tuple(section.text for section in reversed(self._headings))
         is_ahead = bool(_AHEAD.search("".join(headings[:1])))
-        setting = Scope(companies, is_sure, before.periods, before=before.before, headings=headings)
+        setting = MemoScope(companies, is_sure, before.periods, before=before.before, headings=headings)
         return replace(setting, is_forecast=is_ahead, is_own_view=True)
 
-    def of_figure(self, sentence: str, figure: Figure, words: str, setting: Scope) -> Scope:
+    def of_figure(self, sentence: str, figure: Figure, words: str, setting: MemoScope) -> MemoScope:
         """Return the scope of one of the sentence's figures, which `words` are about."""
         names = self._names(sentence)
         link = _OWNER_AFTER.match(sentence, figure.end)
@@ -141,9 +141,9 @@ class ScopeTracker:
         ahead = is_forecast(words, sentence[: figure.start])
         return self._with_periods(replace(setting, is_forecast=setting.is_forecast or ahead, is_own_view=is_own))
 
-    def of_cell(self, axes: str, corner: str, caption: str) -> Scope:
+    def of_cell(self, axes: str, corner: str, caption: str) -> MemoScope:
         """Return the scope of a table's cell, whose row and column are `axes`."""
-        self._paragraph = Scope()
+        self._paragraph = MemoScope()
         setting = self.read("")
         names = (_distinct(name for _, name in self._names(text)) for text in (axes, corner, caption))
         if owners := next((found for found in names if len(found) == 1), ()):
@@ -151,7 +151,7 @@ class ScopeTracker:
         periods = reporting_periods(corner) or reporting_periods(caption)
         return self._with_periods(replace(setting, periods=periods, before=caption))
 
-    def _with_periods(self, setting: Scope) -> Scope:
+    def _with_periods(self, setting: MemoScope) -> MemoScope:
         """Add the periods of the headings, or else those first given for its company, after its paragraph's own."""
         company, in_headings = setting.companies[:1], self._in_headings()
         # An outer heading's period is less likely than an inner one's, and still possible.

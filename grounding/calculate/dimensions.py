@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ..claims import Ungrounded
-from ..match.amounts import UNSCALED
+from ..match.amounts import PERCENT_RESULT, UNSCALED
 from ..match.support import IN_PERCENT
 from ..parse.vocabulary import SCALE_NAMES
 
@@ -32,7 +32,7 @@ class Unit(NamedTuple):
         """The unit line that a result is read under."""
         if set(self.scales) == {PERCENT}:
             # The change in a rate is in points, and what is left of a share is still a percent.
-            return f"{'Difference of figures' if self.difference else 'Result'} {IN_PERCENT}"
+            return f"Difference of figures {IN_PERCENT}" if self.difference else PERCENT_RESULT
         if set(self.scales) in ({4}, {8}):
             return f"単位:{'万' if 4 in self.scales else '億'}"
         if set(self.scales) == {0}:

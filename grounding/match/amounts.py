@@ -7,12 +7,12 @@ from enum import IntEnum
 from ..parse.figures import Figure
 from ..parse.filings import company_in
 from ..parse.notation import step_of
-from .support import Support
+from .support import IN_PERCENT, Support
 
 SHOWN_DIGITS = 12
 """The significant digits to which a calculation's result is written."""
-UNSCALED = "Result in whole units"
-"""The heading of a result that no unit line governs, such as a ratio."""
+UNSCALED, PERCENT_RESULT = "Result in whole units", f"Result {IN_PERCENT}"
+"""The headings of a result that no unit line governs, such as a ratio, and of a percent. Saved reports hold them."""
 _ANY_SCALE = (0, 3, 6, 9, 12)
 
 

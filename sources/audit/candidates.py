@@ -19,6 +19,7 @@ from ...schema.cells import Period
 from ..documents.document import Document
 from ..documents.library import Library
 from ..documents.lookup import likeliest_first
+from ..readers.labels import is_same_company
 from .file_index import FileIndex
 
 MOST_FILES, MOST_FOR_WORKER = 4, 20
@@ -65,7 +66,8 @@ class AuditSources:
         self._of: dict[str, list[Document]] = {}
         self._called: dict[str, set[str]] = {}
         """These two are by company: its files, and what the document calls it."""
-        self._filers = {d: d.company[:5].lower() for d in library.documents() if d.company}
+        filers = sorted({document.company for document in library.documents()} - {""}, key=len)
+        self._has_many_filers = not all(is_same_company(filers[0], other) for other in filers)
         self._file = cache(partial(FileIndex, library, terms=terms))
         self._parts = cache(self._parts_in)
         self.companies = cache(self._companies)
@@ -78,12 +80,11 @@ class AuditSources:
             for n, company in enumerate(setting.companies[:3])
             for document in self._filings(company, written)[: 2 if n else MOST_FILES]
         }
-        rest = (d for d in self.library.documents() if d not in own and not (setting.companies and d in self._filers))
+        rest = (d for d in self.library.documents() if d not in own and not (setting.companies and d.company))
         if len(others := likeliest_first(rest, written.period)) > MOST_FILES:
             others = self.library.best_matching(f"{written.words} {' '.join(setting.headings[:1])}", others)
-        are_many = len({*self._filers.values()}) > 1
         for document in others[:MOST_FILES]:
-            is_rival = are_many and document in self._filers
+            is_rival = self._has_many_filers and bool(document.company)
             own[document] = Candidate(self._file(document), not (setting.companies or is_rival), not is_rival)
         found = own.values()
         return [Candidate(c.file, False, False) if self._names_stranger(written, c.file) else c for c in found]
@@ -155,11 +156,11 @@ class AuditSources:
         found: list[str] = []
         # Search takes a capital at the very start of a query for no name.
         for words, documents in self.library.entities(f"of {name}"):
-            company = next((d.company for d in documents if d in self._filers), "")
+            company = next((d.company for d in documents if d.company), "")
             # A file may be named for its topic, as "Service review" is, and a sheet's title is its columns.
             if not company and any(d.is_rows or self._file(d).is_common(words) for d in documents[:MOST_FILES]):
                 continue
-            known = (other for other in self._of if other.split()[0] == words.split()[0])
+            known = (name for name in self._of if name.split()[0] == words.split()[0] and is_same_company(name, words))
             found.append(company := company or next(known, words))
             self._of[company] = [*dict.fromkeys([*self._of.get(company, ()), *documents])]
             self._called.setdefault(company, set()).add(words)
@@ -173,7 +174,7 @@ class AuditSources:
 
     def _names_stranger(self, written: MemoFigure, file: FileIndex) -> bool:
         """Whether a title names someone whom a filing never mentions, and none of the sources' companies."""
-        for heading in written.setting.headings if file.document in self._filers else ():
+        for heading in written.setting.headings if file.document.company else ():
             runs = [run for _, run in names_in(heading)]
             if any(map(self.companies, runs)):
                 return False

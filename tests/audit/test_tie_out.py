@@ -250,6 +250,14 @@ def test_a_rate_with_a_fraction_is_found_however_each_side_writes_it(tmp_path):
     assert verdicts(report) == [("6.25%", "found"), ("9½%", "found")]
 
 
+def test_two_companies_whose_names_begin_alike_are_not_taken_for_one(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "a.pdf").write_bytes(annual_report("General Mills Inc.", 2024))
+    (docs / "b.pdf").write_bytes(annual_report("General Motors Inc.", 2024, sales=(2_315, 2_096)))
+
+    assert verdicts(audited("In 2024, sales were $1,240 million.", docs)) == [("$1,240 million", "found")]
+
+
 def test_each_tie_leads_to_its_cell_and_can_be_checked_again(filings):
     report = audited("# Acme in 2024\n\nSales rose to $1,240 million from $1,010 million, or by 12.7%.", filings)
 
