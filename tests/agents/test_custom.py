@@ -8,9 +8,9 @@ import pytest
 from bedrock import call, claim, quote_best_line, sub_question
 
 import vmao
-from vmao.schema.warning_forms import WarningForm
 from vmao.config.settings import roster_of
 from vmao.schema.errors import ModelFailure
+from vmao.schema.warning_forms import WarningForm
 
 SOLD = "The sales of region 3 were 350 crates."
 
