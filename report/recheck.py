@@ -1,6 +1,7 @@
 """A saved report, checked against its sources as they are now. No model is called."""
 
 import math
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -15,7 +16,7 @@ from ..grounding.parse.units import unit_lines
 from ..grounding.prose import check_statement, redactor
 from ..schema.artifacts import Point, statements_in
 from ..schema.cells import FigureCheck
-from ..schema.evidence import Citation, Claim, Evidence, behind, by_id, derived, lineage
+from ..schema.evidence import Citable, Citation, Claim, Evidence, behind, by_id, derived, lineage
 from ..schema.record import Record
 from ..sources.documents.catalog import FORMAT as READER
 from ..sources.documents.folders import require_paths
@@ -137,9 +138,9 @@ class _Rechecker:
             return f"{evidence.source} has changed since the figures were computed from it. Run the question again."
         return ""
 
-    def _with_passages_reread(self, citations: Sequence[Citation]) -> dict[str, Evidence | Claim]:
+    def _with_passages_reread(self, citations: Sequence[Citation]) -> Citable:
         """All that the report holds, with the cited passages as their files have them now."""
-        now = dict(self._known)
+        now = ChainMap[str, Evidence | Claim]({}, self._known)  # A copy for each claim would make a large grid slow.
         for id_ in dict.fromkeys(citation.id for citation in citations):
             if (item := self._known.get(id_)) is None:
                 raise Ungrounded(f"{id_} is not in the report.")

@@ -71,9 +71,8 @@ def _without_paths(report: ReportContent) -> ReportContent:
         url = item.url if re.match("(?i)https?:", item.url or "") else None
         return item.model_copy(update={"folder": None, "url": url, "source": without_folders(item.source)})
 
-    remarks = {
-        key: _rewritten(getattr(report, key), without_names) for key in ("gaps", "assumptions", "warnings", "plan")
-    }
+    free_text = ("gaps", "assumptions", "warnings", "plan")
+    remarks = {key: _rewritten(getattr(report, key), without_names) for key in free_text}
     remarks |= {"query": without_folders(report.query), "title": without_folders(report.title)}
     remarks["evidence"] = list(map(evidence_without_path, report.evidence))
     # A cell's flag or a figure's reason may name the later filing that recast it.

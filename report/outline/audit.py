@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...schema.audit import Audit, AuditedFigure, DocumentBlock
 from ...schema.cells import FigureStatus
 from ..phrases import Words
-from .blocks import Block, Heading, MarkedDocument, Paragraph, TableBlock
+from .blocks import Block, Heading, MarkedDocument, OutlineTable, Paragraph
 from .builder import OutlineBuilder
 from .lines import SETTLED, SPACE, Line, Reviewable, Span, Style, plain, spaced, stacked
 from .signoffs import signoff_mark
@@ -36,7 +36,7 @@ def audit_body(builder: OutlineBuilder) -> Iterator[Block]:
     yield Paragraph(spaced(totals), "lead")
     if differing := tuple(_difference_row(*pair, words) for pair in listed if pair[0].status == "differs"):
         columns = tuple(words[key] for key in ("as_written", "source_gives", "likely_cause", "where"))
-        yield from (Heading(words["what_differs"]), TableBlock("", columns, differing))
+        yield from (Heading(words["what_differs"]), OutlineTable("", columns, differing))
     elif listed:
         unsettled = sum(figure.status not in SETTLED for figure in audit.figures)
         yield Paragraph(plain(words["none_differs" if unsettled else "all_tied"].format(count=unsettled)))
@@ -45,7 +45,7 @@ def audit_body(builder: OutlineBuilder) -> Iterator[Block]:
         yield MarkedDocument(words["document"], tuple(_marked_blocks(audit.blocks, listed, words)))
     if rows := tuple(_figure_row(*pair, builder, repeat=bool(audit.blocks)) for pair in listed):
         columns = tuple(words[key] for key in ("as_written", "status", "where", "source"))
-        yield from (Heading(words["all_figures"]), TableBlock("", columns, rows, browsable=True))
+        yield from (Heading(words["all_figures"]), OutlineTable("", columns, rows, browsable=True))
 
 
 def finding_on(figure: AuditedFigure, words: Words) -> str:

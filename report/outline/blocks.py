@@ -34,7 +34,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class TableBlock:
+class OutlineTable:
     title: str
     columns: tuple[str, ...]
     rows: tuple[tuple[Line, ...], ...]
@@ -75,7 +75,7 @@ class TableBlock:
             groups[-1].append(n)
         return groups
 
-    def page_wide_parts(self) -> Iterator["TableBlock"]:
+    def page_wide_parts(self) -> Iterator["OutlineTable"]:
         """Yield the table in as many parts as it takes to fit a page's width."""
         for count, group in enumerate(groups := self.column_groups, 1):
             yield replace(
@@ -127,7 +127,7 @@ class SourceNote:
     blocks: tuple["Block", ...]
 
 
-Block = Heading | Paragraph | Bullets | TableBlock | Sides | Code | Group | MarkedDocument | SourceNote
+Block = Heading | Paragraph | Bullets | OutlineTable | Sides | Code | Group | MarkedDocument | SourceNote
 
 
 def on_paper(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -135,7 +135,7 @@ def on_paper(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, Group) and block.kind == "appendix":
             yield from (Heading(block.title), *on_paper(block.blocks))
-        elif isinstance(block, TableBlock):
+        elif isinstance(block, OutlineTable):
             yield from block.page_wide_parts()
         elif not isinstance(block, MarkedDocument):
             yield block

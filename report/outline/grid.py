@@ -7,7 +7,7 @@ from ...schema.evidence import Claim, Evidence
 from ...schema.grid import NUMERIC, Column, Grid, GridCell, Row, Value
 from ..content import ReportContent
 from ..phrases import Words
-from .blocks import Block, Group, Heading, Paragraph, TableBlock
+from .blocks import Block, Group, Heading, OutlineTable, Paragraph
 from .builder import OutlineBuilder
 from .grid_cells import cell_verdict, count_cells, explanation_of, is_unreviewed
 from .lines import BREAK, SETTLED, SPACE, Line, ReviewStatus, Span, Style, plain, spaced, stacked, text_of
@@ -55,18 +55,18 @@ def grid_blocks(grid: Grid, builder: OutlineBuilder) -> Iterator[Block]:
     yield Paragraph(_totals(sum(counts, Counter[str]()), len(grid.changes), words), "about")
     head = words["row" if grid.named_rows else "file"]
     numeric = tuple(n for n, column in enumerate(grid.columns, 1) if column.type in NUMERIC)
-    yield TableBlock("", (head, *(column.name for column in grid.columns)), rows, numeric=numeric, browsable=True)
+    yield OutlineTable("", (head, *(column.name for column in grid.columns)), rows, numeric=numeric, browsable=True)
     if not builder.notes.complete:
         yield Paragraph(plain(words["no_notes"], "quiet"), "about")
     if grid.changes:
         yield from (Heading(words["changes"]), _changes(grid, head, words))
     if flags:
         yield Heading(words["flags"])
-        yield TableBlock("", (words["cell"], words["value"], words["flag"]), flags, browsable=True)
+        yield OutlineTable("", (words["cell"], words["value"], words["flag"]), flags, browsable=True)
     yield from (Heading(words["columns"]), _columns(grid.columns, counts, words))
     if empty := tuple(line for row in grid.rows for line in _empty_cells(row, words)):
         columns = (head, words["columns"], words["why_empty"])
-        yield Group("appendix", words["empty_cells"], (TableBlock("", columns, empty, browsable=True),))
+        yield Group("appendix", words["empty_cells"], (OutlineTable("", columns, empty, browsable=True),))
 
 
 def _cell(cell: GridCell, column: Column, row: Row, builder: OutlineBuilder) -> Line:
@@ -118,7 +118,7 @@ def _totals(counts: Counter[str], changed: int, words: Words) -> Line:
     return spaced(spans)
 
 
-def _columns(columns: Sequence[Column], counts: Sequence[Counter[str]], words: Words) -> TableBlock:
+def _columns(columns: Sequence[Column], counts: Sequence[Counter[str]], words: Words) -> OutlineTable:
     """What each column asks, and its cells by status."""
     answers = ("yes", "no") if any(column.type == "yes/no" for column in columns) else ()
     unreviewed = ("unreviewed",) if any(count["unreviewed"] for count in counts) else ()
@@ -130,10 +130,10 @@ def _columns(columns: Sequence[Column], counts: Sequence[Counter[str]], words: W
         return ((Span(column.name), *((BREAK, Span(asks, "quiet")) if asks else ())), *map(plain, numbers))
 
     names = (words["column"], *(words[f"count_{key}"] for key in keys))
-    return TableBlock("", names, tuple(map(row, columns, counts)), numeric=tuple(range(1, len(names))))
+    return OutlineTable("", names, tuple(map(row, columns, counts)), numeric=tuple(range(1, len(names))))
 
 
-def _changes(grid: Grid, head: str, words: Words) -> TableBlock:
+def _changes(grid: Grid, head: str, words: Words) -> OutlineTable:
     def side(value: Value, text: str, sources: Sequence[str]) -> Line:
         said = plain(text or str(value)) if text or value is not None else plain(words["no_value"], "empty")
         return stacked([said, *(plain(source, "quiet") for source in sources)])
@@ -147,7 +147,7 @@ def _changes(grid: Grid, head: str, words: Words) -> TableBlock:
         )
         for change in grid.changes
     )
-    return TableBlock("", (head, words["column"], words["before"], words["now"]), rows, browsable=True)
+    return OutlineTable("", (head, words["column"], words["before"], words["now"]), rows, browsable=True)
 
 
 def _empty_cells(row: Row, words: Words) -> Iterator[tuple[Line, ...]]:

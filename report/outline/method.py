@@ -7,7 +7,7 @@ from ...schema.task import PlanEntry
 from ...schema.usage import Usage
 from ..content import ReportContent
 from ..phrases import Words
-from .blocks import Block, Bullets, TableBlock
+from .blocks import Block, Bullets, OutlineTable
 from .lines import BREAK, Line, Span, plain
 
 MOST_PLANNED = 60
@@ -25,11 +25,11 @@ def method_blocks(report: ReportContent, routine: Iterable[str], words: Words) -
     if report.plan:
         columns = tuple(words[key] for key in ("sub_question", "status", "score", "attempts", "rejected"))
         rows = tuple(_plan_row(entry, words) for entry in report.plan)
-        yield TableBlock(words["plan"], columns, rows, tuple(report.plan), numeric=(2, 3, 4))
+        yield OutlineTable(words["plan"], columns, rows, tuple(report.plan), numeric=(2, 3, 4))
     if report.rounds:
         columns = tuple(words[key] for key in ("round", "completeness", "confidence", "retried", "added"))
         rows = tuple(_round_row(number, round_) for number, round_ in enumerate(report.rounds, 1))
-        yield TableBlock(words["rounds"], columns, rows)
+        yield OutlineTable(words["rounds"], columns, rows)
 
 
 def dollars(amount: float) -> str:

@@ -10,7 +10,7 @@ from ...schema.task import KindName
 from ..content import ReportContent
 from ..redaction import Audience, redacted
 from .audit import audit_body
-from .blocks import Block, Bullets, Group, Heading, Paragraph, TableBlock, on_paper
+from .blocks import Block, Bullets, Group, Heading, OutlineTable, Paragraph, on_paper
 from .builder import OutlineBuilder
 from .grid import grid_body
 from .lines import SPACE, Line, Reviewable, Span, plain
@@ -59,7 +59,7 @@ class Outline:
         blocks: list[Block] = []
         has_notes = self.report.kind == "question"
         for block in on_paper(self._body.blocks):
-            if not isinstance(block, TableBlock):
+            if not isinstance(block, OutlineTable):
                 blocks.append(block)
                 continue
             rows = (row if has_notes else tuple(map(_without_citations, row)) for row in block.rows[:ROWS_ON_SCREEN])

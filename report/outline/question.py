@@ -9,7 +9,7 @@ from ...schema.evidence import Statement
 from ...schema.signoffs import figure_id
 from ..content import ReportContent
 from ..phrases import Words
-from .blocks import Block, Bullets, Heading, Paragraph, TableBlock
+from .blocks import Block, Bullets, Heading, OutlineTable, Paragraph
 from .builder import OutlineBuilder
 from .grid import grid_blocks
 from .lines import SPACE, Line, Span, plain
@@ -92,7 +92,7 @@ def _with_sources(statement: Statement, builder: OutlineBuilder) -> Line:
     return (*line, *(span for claim in claims for span in builder.source_lines(claim)))
 
 
-def _table(table: Table, builder: OutlineBuilder) -> TableBlock:
+def _table(table: Table, builder: OutlineBuilder) -> OutlineTable:
     def numeric(column: int) -> bool:
         texts = [row[column].text for row in table.rows if row[column].claims]
         return all(len(text) <= LONGEST_NUMERIC_CELL and figures(text) for text in texts)
@@ -101,10 +101,10 @@ def _table(table: Table, builder: OutlineBuilder) -> TableBlock:
         tuple(builder.statement(c, label=at) if c.text else plain("–", "quiet") for c, at in labelled(table, row))
         for row in table.rows
     )
-    return TableBlock(table.title, table.columns, rows, numeric=tuple(filter(numeric, range(1, len(table.columns)))))
+    return OutlineTable(table.title, table.columns, rows, numeric=tuple(filter(numeric, range(1, len(table.columns)))))
 
 
-def _chart(chart: Chart, builder: OutlineBuilder) -> TableBlock:
+def _chart(chart: Chart, builder: OutlineBuilder) -> OutlineTable:
     """The points as a table: a column for each series, unless one has two values at the same place."""
     words = builder.words
     places = {(point.x, point.series) for point in chart.points}
@@ -125,7 +125,7 @@ def _chart(chart: Chart, builder: OutlineBuilder) -> TableBlock:
     unit = chart.y_label
     names = [f"{name}, {unit}" if name and unit else name or unit or words["value"] for name in series]
     numeric = tuple(range(1, len(series) + 1))
-    return TableBlock(chart.title, (chart.x_label, *names), tuple(map(tuple, rows.values())), chart, numeric)
+    return OutlineTable(chart.title, (chart.x_label, *names), tuple(map(tuple, rows.values())), chart, numeric)
 
 
 def _point(value: str, cites: str, where: str, builder: OutlineBuilder) -> Line:

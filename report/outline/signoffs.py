@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...schema.grid import GridCell
 from ...schema.signoffs import SignOff
 from ..phrases import Words
-from .blocks import Block, Heading, Paragraph, TableBlock
+from .blocks import Block, Heading, OutlineTable, Paragraph
 from .lines import SPACE, Line, Reviewable, Span, plain
 
 _DONE = {"ok": "Accepted", "kept": "Kept as written, despite the source,", "flagged": "Flagged"}
@@ -47,7 +47,7 @@ def signoff_table(figures: Sequence[Reviewable], words: Words, longest_unfiltere
         columns = tuple(words[key] for key in ("value", "where", "decision", "by", "correction", "comment"))
         yield Heading(words["signoffs"])
         yield Paragraph(plain(words["signed_count"].format(done=len(rows), total=len(figures))), "about")
-        yield TableBlock("", columns, rows, browsable=len(rows) > longest_unfiltered)
+        yield OutlineTable("", columns, rows, browsable=len(rows) > longest_unfiltered)
 
 
 def signoff_sentence(signoff: SignOff | None, status: str = "") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 
 from ...grounding.claims import check_text
 from ...grounding.match.amounts import likeness
@@ -77,7 +78,10 @@ def locate_operand(operand: Decimal, calculation: Evidence, known: Citable) -> L
 
 def verdicts_of(claim: Claim, known: Citable) -> Sequence[FigureCheck]:
     """Return the verdicts on a claim's figures. One of an earlier version has none, so it is checked again."""
-    return claim.figures or _check_again(claim, *behind([claim.id], known))
+    if claim.figures:
+        return claim.figures
+    records: tuple[Any, ...] = (claim, *behind([claim.id], known))  # Pydantic makes them hashable only at run time.
+    return _check_again(*records)
 
 
 def quotes_by_id(citations: Iterable[Citation]) -> dict[str, tuple[str, ...]]:

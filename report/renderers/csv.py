@@ -12,7 +12,7 @@ from ...schema.evidence import Claim, Evidence
 from ...schema.grid import Column, Grid, GridCell
 from ...sources.documents.reports import AUDIT_COLUMNS, GRID_MARK
 from ..outline import Outline
-from ..outline.blocks import Block, Bullets, Group, Heading, Paragraph, Sides, TableBlock
+from ..outline.blocks import Block, Bullets, Group, Heading, OutlineTable, Paragraph, Sides
 from ..outline.grid_cells import current_value, is_only_a_quote, review_notes, value_text, without_quotes_as_values
 from ..outline.lines import Line, text_of
 from ..outline.signoffs import signoff_sentence
@@ -124,7 +124,7 @@ def _lines(blocks: Iterable[Block], section: str) -> Iterator[tuple[str, str, Li
                 yield section, "", line
             case Bullets(lines) | Sides(_, lines):
                 yield from ((section, "", line) for line in lines)
-            case TableBlock(title, columns, rows):
+            case OutlineTable(title, columns, rows):
                 for row in rows:
                     yield from ((title, f"{text_of(row[0])}, {c}: ", x) for c, x in zip(columns, row, strict=False))
             case Group("callout", title, inner):

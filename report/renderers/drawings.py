@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 from ...schema.artifacts import Chart
 from ...schema.dag import ancestors, plan_problems
 from ...schema.task import PlanEntry
-from ..outline.blocks import TableBlock
+from ..outline.blocks import OutlineTable
 from ..phrases import Words
 from .charts import FONT, GREEN, RED, chart_svg
 
@@ -17,7 +17,7 @@ LINE_LENGTH = 30
 _COLOURS = {"complete": GREEN, "partial": "#d0901f", "unverified": "#d0901f", "split": "#999"}
 
 
-def drawing(table: TableBlock, words: Words) -> str | None:
+def drawing(table: OutlineTable, words: Words) -> str | None:
     """Return the SVG that goes above a table, or None if it has none."""
     if isinstance(table.drawn, Chart):
         return chart_svg(table.drawn)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ...sources.documents.reports import MARKDOWN_MARK
 from ..outline import Outline
-from ..outline.blocks import Block, Bullets, Code, Group, Heading, Paragraph, Sides, SourceNote, TableBlock
+from ..outline.blocks import Block, Bullets, Code, Group, Heading, OutlineTable, Paragraph, Sides, SourceNote
 from ..outline.lines import WRAPS, Line, Span, plain
 
 # Only what Markdown would act on, so that the text stays readable unrendered: region_3.txt keeps its underscore.
@@ -42,11 +42,11 @@ def _block(block: Block) -> str:
             return _line(line)
         case Bullets(items):
             return "\n".join("- " + _line(item, "  \n  ") for item in items)
-        case TableBlock():
+        case OutlineTable():
             return "\n\n".join(filter(None, (_line(plain(block.title, "strong")), as_table(block))))
         case Sides(line, sides):
             columns = tuple(chr(ord("A") + n % 26) for n in range(len(sides)))
-            return _line(line) + (f"\n\n{as_table(TableBlock('', columns, (sides,)))}" if sides else "")
+            return _line(line) + (f"\n\n{as_table(OutlineTable('', columns, (sides,)))}" if sides else "")
         case Code(text):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}\n{text}\n{fence}"
@@ -58,7 +58,7 @@ def _block(block: Block) -> str:
             return ""
 
 
-def as_table(table: TableBlock) -> str:
+def as_table(table: OutlineTable) -> str:
     """Return a table without its title."""
     rule = ["---:" if n in table.numeric else "---" for n in range(len(table.columns))]
     head, *rows = (

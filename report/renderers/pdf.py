@@ -9,7 +9,7 @@ from typing import Any
 
 from ...sources.documents.reports import KEYWORD
 from ..outline import Outline
-from ..outline.blocks import Paragraph, TableBlock, on_paper
+from ..outline.blocks import OutlineTable, Paragraph, on_paper
 from ..outline.lines import Span, plain
 from .drawings import drawing
 
@@ -35,7 +35,7 @@ def _as_json(value: Any, outline: Outline) -> Any:
     if isinstance(value, Span):
         return {"text": value.text, "style": value.style, "notes": value.notes, "link": value.link}
     data = {f.name: _as_json(getattr(value, f.name), outline) for f in fields(value)}
-    if isinstance(value, TableBlock):
+    if isinstance(value, OutlineTable):
         data |= {"drawn": drawing(value, outline.words), "shares": value.shares}
     return data | {"type": type(value).__name__}
 

@@ -19,7 +19,7 @@ from docx.text.paragraph import Paragraph as WordParagraph
 
 from ...sources.documents.reports import KEYWORD
 from ..outline import Outline
-from ..outline.blocks import Block, Bullets, Code, Group, Heading, Paragraph, Sides, SourceNote, TableBlock, on_paper
+from ..outline.blocks import Block, Bullets, Code, Group, Heading, OutlineTable, Paragraph, Sides, SourceNote, on_paper
 from ..outline.lines import WRAPS, Line, Span, plain
 from .drawings import drawing
 
@@ -73,15 +73,15 @@ class _WordWriter:
                 case Bullets(items):
                     for item in items:
                         self._paragraph(item, "List Bullet")
-                case TableBlock():
+                case OutlineTable():
                     if block.title:
                         self._paragraph(plain(block.title), "Caption")
                     self._picture(block)
                     self._table(block)
                 case Sides(line, sides):
                     self._paragraph(line, style).paragraph_format.keep_with_next = True
-                    if sides:
-                        self._table(TableBlock("", ("", ""), tuple(sides[n : n + 2] for n in range(0, len(sides), 2))))
+                    if pairs := tuple(sides[n : n + 2] for n in range(0, len(sides), 2)):
+                        self._table(OutlineTable("", ("", ""), pairs))
                 case Code(text):
                     document.add_paragraph(text, "Code")
                 case Group(_, title, inner):
@@ -117,7 +117,7 @@ class _WordWriter:
                 run.style = "Footnote Reference"
                 paragraph._p.append(_element("hyperlink", run._r, anchor=f"note_{span.notes[0]}"))
 
-    def _table(self, block: TableBlock) -> None:
+    def _table(self, block: OutlineTable) -> None:
         table = self.document.add_table(0, len(block.columns), "Table Grid")
         for column, share in zip(table.columns, block.shares, strict=True):
             column.width = int(TEXT_WIDTH * share)
@@ -134,7 +134,7 @@ class _WordWriter:
             table.rows[0]._tr.trPr.append(_element("tblHeader"))
         self.document.add_paragraph(style="Cell")
 
-    def _picture(self, block: TableBlock) -> None:
+    def _picture(self, block: OutlineTable) -> None:
         if svg := drawing(block, self._outline.words):
             converter: Any = import_module("vl_convert")
             picture = self.document.add_picture(BytesIO(converter.svg_to_png(svg, scale=2)))

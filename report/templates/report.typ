@@ -73,7 +73,7 @@
     par(text((answer: 1.25em, lead: 1.1em, body: 1em, about: .9em).at(it.role), [#spans(it.line)]))
   } else if it.type == "Bullets" {
     list(..it.items.map(item => [#spans(item)]))
-  } else if it.type == "TableBlock" {
+  } else if it.type == "OutlineTable" {
     tabulated(it)
   } else if it.type == "Sides" {
     block(sticky: true, spans(it.line))

@@ -10,7 +10,7 @@ from ...schema.artifacts import Chart
 from ...schema.audit import DocumentBlock
 from ...schema.grid import GridCell
 from ..outline import Outline
-from ..outline.blocks import Block, Bullets, Code, Group, Heading, Paragraph, Sides, SourceNote, TableBlock
+from ..outline.blocks import Block, Bullets, Code, Group, Heading, OutlineTable, Paragraph, Sides, SourceNote
 from ..outline.grid_cells import current_value, is_date
 from ..outline.lines import Line, Reviewable, Span
 from ..renderers.drawings import drawing
@@ -53,7 +53,7 @@ class Markup:
                 return f'<p class="{role}">{self.line(line)}</p>'
             case Bullets(items):
                 return f"<ul>{''.join(f'<li>{self.line(item)}</li>' for item in items)}</ul>"
-            case TableBlock():
+            case OutlineTable():
                 return self._table(block)
             case Sides(line, sides):
                 both = "".join(f"<p>{self.line(side)}</p>" for side in sides)
@@ -100,7 +100,7 @@ class Markup:
             f'title="{self._words[f"figure_{figure.status}"]}">{escape(span.text)}</a>'
         )
 
-    def _table(self, table: TableBlock) -> str:
+    def _table(self, table: OutlineTable) -> str:
         words, title = self._words, escape(table.title)
         name = title or escape(", ".join(table.columns[:4]))
         rows = [self._row(row, table.numeric) for row in table.rows]
@@ -123,7 +123,7 @@ class Markup:
             content = f'<div class="scroll" tabindex="0" role="img" aria-label="{name}">{drawn}</div>{content}'
         return f"<figure>{f'<figcaption><span>{title}</span>{copy}</figcaption>' if title else ''}{content}</figure>"
 
-    def _head(self, table: TableBlock) -> str:
+    def _head(self, table: OutlineTable) -> str:
         def head(n: int, name: str) -> str:
             text = f'<button type="button" data-sort="{n}">{escape(name)}</button>' if table.browsable else escape(name)
             return f'<th scope="col"{_NUMERIC * (n in table.numeric)}>{text}</th>' if name else "<td></td>"
@@ -137,7 +137,7 @@ class Markup:
             row += f"<td{attributes}>{self.line(cell, in_cell=True)}</td>"
         return f"<tr>{row}</tr>"
 
-    def _filters(self, table: TableBlock) -> str:
+    def _filters(self, table: OutlineTable) -> str:
         words = self._words
         figures = [s.figure for row in table.rows for cell in row for s in cell[:1] if s.figure]
         statuses = {f".is-{status}": words[f"figure_{status}"] for status in {f.status: None for f in figures}}
