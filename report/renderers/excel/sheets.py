@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
@@ -64,18 +65,16 @@ class Book:
         self._workbook: Any = xlsxwriter.Workbook(self._file, {"in_memory": True})
         self._workbook.set_properties({"title": _cut(title, _LONGEST_TIP), "keywords": KEYWORD})
         self._workbook.set_size(2400, 1400)
-        self._formats: dict[tuple[Look, str, str, bool], Any] = {}
+        self.format = cache(self._add_format)
 
     def sheet(self, name: str) -> "Sheet":
         """Add a sheet after those made so far. Sheets may be filled in any order."""
         return Sheet(self, self._workbook.add_worksheet(name))
 
-    def format(self, look: Look, number_format: str = "", align: str = "", quoted: bool = False) -> Any:
-        """Return the one format with these properties. `quoted` keeps text as text even after its cell is edited."""
-        if (key := (look, number_format, align, quoted)) not in self._formats:
-            own = {"num_format": number_format, "align": align, "indent": int(align == "left"), "quote_prefix": quoted}
-            self._formats[key] = self._workbook.add_format(FONT | look.value | {k: v for k, v in own.items() if v})
-        return self._formats[key]
+    def _add_format(self, look: Look, number_format: str = "", align: str = "", quoted: bool = False) -> Any:
+        """`quoted` keeps text as text even after its cell is edited."""
+        own = {"num_format": number_format, "align": align, "indent": int(align == "left"), "quote_prefix": quoted}
+        return self._workbook.add_format(FONT | look.value | {key: value for key, value in own.items() if value})
 
     def finished(self) -> bytes:
         """Close the workbook, and return its file."""
