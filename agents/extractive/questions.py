@@ -87,8 +87,11 @@ def with_context(clause: str, earlier: str) -> str:
         return filled
     if not own.wanted:
         return f"{clause} ({_OPENING.sub('', earlier)})"
-    names = [] if own.names else [re.sub("['’]s?$", "", name) for name in re.findall(NAME, earlier)]
-    understood = [*names, *(() if own.years or own.names else map(str, before.years))]
+    names = [] if own.names else [re.sub("['’]s?$", "", name) for name in re.findall(NAME, without_periods(earlier))]
+    # "H2 2025" is taken over whole, or the second part would be answered for the year.
+    parts = [earlier[start:end] for start, end, period in mentions(earlier) if period.quarter or period.end]
+    periods = [*parts, *(str(year) for year in before.years if year not in years_in(" ".join(parts)))]
+    understood = [*names, *(() if own.years or own.names else periods)]
     return f"{clause} ({' '.join(understood)})" if understood else clause
 
 

@@ -75,7 +75,7 @@ def _parts(tied: Sequence[Tied]) -> Iterator[list[tuple[int, Tied]]]:
     part: list[tuple[int, Tied]] = []
     waiting: list[Tied] = []
     for number, each in enumerate(tied, 1):
-        is_other = waiting and waiting[-1].written.setting.companies[:1] != each.written.setting.companies[:1]
+        is_other = waiting and waiting[-1].written.company != each.written.company
         if each.files and (
             len(waiting) == MOST_OPEN or (is_other and waiting[-1].figure.locator != each.figure.locator)
         ):

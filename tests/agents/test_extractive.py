@@ -73,6 +73,11 @@ def quoted(report):
             "What was debt in H2? How does that compare with H1?",
             ["What was debt in H2?", "How does debt in H2 compare with H1?"],
         ),
+        ("What was debt in H2 2025, and what was cash?", ["What was debt in H2 2025?", "What was cash (H2 2025)?"]),
+        (
+            "What was debt at June 30, 2024? What was cash?",
+            ["What was debt at June 30, 2024?", "What was cash (June 30, 2024)?"],
+        ),
         ("How did Acme's debt change, and why?", ["How did Acme's debt change?", "Why (Acme's debt change)?"]),
         (
             "What was research and development expense? Answer in millions.",
