@@ -10,9 +10,8 @@ from ..schema.record import Json
 from ..sources.audit.reading import read_document
 from ..sources.columns import Given
 from .databases import open_runs, saved_report
-from .execution import OnEvent, continue_run, read_plan_file, settings_for, start_run
+from .execution import OnEvent, continue_run, new_run, read_plan_file, settings_for, start_run
 from .grids import grid_request
-from .store import SavedRun
 
 
 def ask(
@@ -43,7 +42,7 @@ def ask(
     """
     given = read_plan_file(Path(plan)) if isinstance(plan, str | Path) else plan
     settings = settings_for(keys, settings, follow_up)
-    run = SavedRun.new(run_id, query, settings)
+    run = new_run(run_id, query, settings)
     earlier = saved_report(follow_up, settings) if follow_up else None
     return start_run(run, {"query": run.query, "plan": given}, settings, on_event, earlier)
 
@@ -79,7 +78,7 @@ def grid(
     settings = settings_for(keys if docs is None else keys | {"docs": docs}, settings, start_from)
     request, earlier = grid_request(columns, rows, start_from, settings)
     start = {"grid": request.model_dump(mode="json")}
-    run = SavedRun.new(run_id, request.query, settings, kind="grid", start=start)
+    run = new_run(run_id, request.query, settings, kind="grid", start=start)
     return start_run(run, start, settings, on_event, earlier)
 
 
@@ -110,7 +109,7 @@ def audit(
     settings, path = settings_for(keys if docs is None else keys | {"docs": docs}, settings), Path(path).expanduser()
     document = read_document(path, settings)
     start = {"audit": document.model_dump(mode="json")}
-    run = SavedRun.new(run_id, document.title, settings, kind="audit", start=start, document=str(path.resolve()))
+    run = new_run(run_id, document.title, settings, kind="audit", start=start, document=str(path.resolve()))
     return start_run(run, start, settings, on_event)
 
 

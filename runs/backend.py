@@ -19,6 +19,7 @@ from ..schema.record import Json
 from . import api
 from .background import RunProcesses
 from .databases import open_runs
+from .execution import new_run
 from .indexing import SetIndex
 from .source_sets import SourceSet, SourceSets
 from .status import RunStatus, status_of, with_checkpoint
@@ -86,7 +87,7 @@ class Backend:
 
     def ask(self, query: str, choices: Choices, follow_up: str | None = None) -> str:
         """Start a question, and return its run's id."""
-        run = SavedRun.new(None, query, settings := self.settings_for(choices, follow_up))
+        run = new_run(None, query, settings := self.settings_for(choices, follow_up))
         return self._start(run, partial(api.ask, query, follow_up=follow_up, run_id=run.id, settings=settings))
 
     def grid(self, columns: Sequence[Column], rows: Sequence[str], choices: Choices, start_from: str | None) -> str:
@@ -94,12 +95,12 @@ class Backend:
         if not columns and not start_from:
             raise InputError("A grid needs a column. Name one, or add a saved set.")
         settings = self.settings_for(choices, start_from)
-        run = SavedRun.new(None, ", ".join(column.name for column in columns), settings, kind="grid")
+        run = new_run(None, ", ".join(column.name for column in columns), settings, kind="grid")
         return self._start(run, partial(api.grid, columns, None, rows, start_from, run_id=run.id, settings=settings))
 
     def audit(self, name: str, chunks: Iterable[bytes], choices: Choices) -> str:
         """Start an audit of an uploaded document, which is kept for as long as its run, and return the run's id."""
-        run = SavedRun.new(None, Path(name).name, settings := self.settings_for(choices), kind="audit")
+        run = new_run(None, Path(name).name, settings := self.settings_for(choices), kind="audit")
         folder = audited_folder(settings, run.id)
         try:
             path = save_upload(folder, Path(name).name, chunks, settings)

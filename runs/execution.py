@@ -2,7 +2,9 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
 from ..config.settings import Settings, changed
-from ..graph.binding import RUN_ID
+from ..graph.binding import RUN_ID, new_run_id
 from ..graph.builder import Graph, build_graph
 from ..report.report import Report
 from ..schema.errors import ApprovalNeeded, InputError, VmaoError
@@ -21,7 +23,7 @@ from ..schema.usage import Allowance
 from .databases import open_runs
 from .progress import events_so_far
 from .signoffs import carry_signoffs, signed
-from .store import Runs, SavedRun
+from .store import Runs, SavedRun, saveable
 
 OnEvent = Callable[[Json], None]
 
@@ -41,6 +43,15 @@ def settings_for(keys: Json, settings: Settings | None = None, earlier: str | No
     if "config" in keys and str(settings.config) != run.settings.get("config"):
         keys = {key: getattr(settings, key) for key in settings.model_fields_set}
     return run.restored({"approve": False} | keys)
+
+
+def new_run(run_id: str | None, query: str, settings: Settings, **fields: Any) -> SavedRun:
+    """Return the record of a run that starts now, under a new id for None. Raises `InputError` for a bad id."""
+    if not re.fullmatch(r"\w[\w.-]{0,63}", run_id := run_id or new_run_id()):
+        raise InputError("A run's id is up to 64 letters, digits, dots, hyphens and underscores.")
+    (saved, unsaved), query = saveable(settings), query.replace("\0", "")
+    created = datetime.now(UTC).isoformat(timespec="milliseconds")
+    return SavedRun(id=run_id, query=query, created=created, settings=saved, unsaved=unsaved, **fields)
 
 
 def start_run(

@@ -1,13 +1,11 @@
 """Saved runs: their checkpoints, and for each a record, a report and its sign-offs."""
 
-import re
 import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,7 +17,6 @@ from pydantic_core import to_jsonable_python
 from ..agents.transcript import delete_transcript
 from ..config.roster import Agent
 from ..config.settings import Settings
-from ..graph.binding import new_run_id
 from ..graph.tab import clear_tabs
 from ..report.report import Report
 from ..schema.errors import InputError, SettingsError
@@ -52,15 +49,6 @@ class SavedRun(Record):
     """The run that it follows, or starts from."""
     document: str | None = None
     """Where an audit's file is. The graph is given only its text."""
-
-    @classmethod
-    def new(cls, run_id: str | None, query: str, settings: Settings, **fields: Any) -> "SavedRun":
-        """Return the record of a run that starts now, under a new id for None. Raises `InputError` for a bad id."""
-        if not re.fullmatch(r"\w[\w.-]{0,63}", run_id := run_id or new_run_id()):
-            raise InputError("A run's id is up to 64 letters, digits, dots, hyphens and underscores.")
-        saved, unsaved = saveable(settings)
-        created = datetime.now(UTC).isoformat(timespec="milliseconds")
-        return cls(id=run_id, query=query.replace("\0", ""), created=created, settings=saved, unsaved=unsaved, **fields)
 
     @property
     def finished(self) -> bool:
