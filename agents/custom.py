@@ -16,7 +16,7 @@ from ..schema.submissions import Answer
 from ..schema.usage import Usage
 from ..schema.warning_forms import WarningForm
 from .briefs import worker_prompt
-from .tool_schemas import plain_object
+from .calls.tool_schemas import plain_object
 from .workspace import Workspace
 
 

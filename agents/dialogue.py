@@ -14,10 +14,10 @@ from ..schema.arguments import parse, schema_of
 from ..schema.errors import ModelFailure, ToolError
 from ..schema.record import Json
 from ..schema.submissions import Submission
-from .caller import LEAST_OUTPUT, Caller
-from .conversation import CUT, Conversation, size_of
-from .failures import cut_off
-from .tool_schemas import plain_object
+from .calls.caller import LEAST_OUTPUT, Caller
+from .calls.conversation import CUT, Conversation, size_of
+from .calls.failures import cut_off
+from .calls.tool_schemas import plain_object
 from .workspace import Workspace
 
 logger = logging.getLogger(__name__)

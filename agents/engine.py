@@ -10,7 +10,7 @@ from ..schema.submissions import Answer, Draft, Plan, Replan, Verdicts
 from ..schema.task import Task
 from ..schema.usage import Allowance, Needs
 from .meter import Meter
-from .row_attempt import RowAttempt
+from .rows.attempt import RowAttempt
 from .workspace import Workspace
 
 

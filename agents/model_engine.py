@@ -24,14 +24,14 @@ from ..schema.usage import Allowance, Needs
 from ..sources.cutting import batches
 from ..tools.toolbox import Toolbox
 from .briefs import REUSED, evidence_excerpts, verifier_prompt, worker_prompt
-from .caller import Caller
+from .calls.caller import Caller
+from .calls.models import Model, Models
+from .calls.prices import cost, highest_cost
+from .calls.transcript import Transcript
 from .dialogue import TURN, Dialogue
 from .meter import Meter
-from .models import Model, Models
-from .prices import cost, highest_cost
-from .row_attempt import PAGES, RowAttempt
-from .row_briefs import row_evidence, row_prompt, rows_verifier_prompt
-from .transcript import Transcript
+from .rows.attempt import PAGES, RowAttempt
+from .rows.briefs import row_evidence, row_prompt, rows_verifier_prompt
 from .workspace import Workspace
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from ..schema.evidence import Evidence, derived
+from ..schema.evidence import Evidence, derive_evidence
 from ..sources.cutting import cut
 from .similarity import terms
 
@@ -23,7 +23,7 @@ def split_long(evidence: Iterable[Evidence]) -> Iterator[Evidence]:
             continue
         for number, text in enumerate(cut(item.text, PIECE), 1):
             locator = ", ".join(filter(None, (item.locator, f"part {number}")))
-            yield derived(item, text=text, locator=locator)
+            yield derive_evidence(item, text=text, locator=locator)
 
 
 def best_excerpt(evidence: Evidence, query: str) -> str | None:

@@ -15,7 +15,7 @@ from ..prompts import escape, evidence_tag
 from ..schema.arguments import parse
 from ..schema.artifacts import Artifacts
 from ..schema.errors import ModelFailure, ToolError
-from ..schema.evidence import ID, Citation, Claim, Evidence, Rejection, assertion
+from ..schema.evidence import ID, Citation, Claim, Evidence, Rejection, assertion_id
 from ..schema.record import Json
 from ..schema.submissions import Answer, Cells, DraftClaim
 from ..schema.task import Job, Note, Search, Task
@@ -191,7 +191,7 @@ class Workspace:
             return Rejection(text=draft.text, reason=str(problem))
         outcome = ground(draft, self.shown, query=query, may_reason=self.agent.reasons)
         if isinstance(outcome, Claim):
-            is_withdrawn = assertion(outcome) in self.job.withdrawn
+            is_withdrawn = assertion_id(outcome) in self.job.withdrawn
             return (
                 Rejection(text=draft.text, reason="The verifier has withdrawn this claim.") if is_withdrawn else outcome
             )

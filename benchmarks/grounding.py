@@ -154,9 +154,9 @@ def growth(rows):
 
 
 def verifier(rows, chance):
+    from vmao.agents.calls.models import Models
     from vmao.agents.meter import Meter
     from vmao.agents.model_engine import ModelEngine
-    from vmao.agents.models import Models
     from vmao.schema.state import State, Turn
     from vmao.schema.task import Task
     from vmao.schema.usage import Allowance

@@ -29,7 +29,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check claims against their sources, with no model. Exits 1 if any fails."""
-    from ..config.settings import Settings, changed
+    from ..config.settings import Settings, with_changes
     from ..sources.audit.reading import AUDITED
     from ..sources.documents.library import Library
     from ..sources.json_lines import objects_in
@@ -52,7 +52,7 @@ def check(
         outcomes = recheck(Report.load(file), settings, [path.expanduser() for path in docs or ()])
         checked = [(outcome.id or "wording", outcome.text, outcome.model_dump()) for outcome in outcomes]
     else:
-        library = Library(changed(settings, docs=docs) if docs else settings)
+        library = Library(with_changes(settings, docs=docs) if docs else settings)
         checked = [(f"line {n}", row.get("claim", ""), _check_line(file, n, row, library)) for n, row in records]
     for place, text, outcome in checked:
         if as_json:

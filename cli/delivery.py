@@ -11,9 +11,9 @@ from typing import NoReturn
 from rich.console import Console
 from typer import Exit
 
-from ..report.audiences import client_json
-from ..report.markdown import as_text, page
 from ..report.outline import Outline
+from ..report.redaction import client_json
+from ..report.renderers.markdown import as_text, page
 from ..report.report import Report
 from ..schema.errors import InputError, VmaoError
 from ..schema.text import json_text

@@ -50,7 +50,7 @@ def search(
     """Search documents as an agent does. It needs no key."""
     from ..config.settings import Settings, has_documents
     from ..prompts.tables import with_columns
-    from ..sources.documents.snippets import snippet
+    from ..sources.documents.search.snippets import snippet
 
     if not query.strip():
         raise InputError("The query is empty.")
@@ -59,7 +59,7 @@ def search(
         raise InputError("There is nothing to search: give --docs.")
     library = _indexed_library(settings)
     found = library.find(query.encode(errors="replace").decode(), k)
-    shown = [item.but(text=with_columns(item.text, library.laid_out(item).cells)) for item in found.evidence]
+    shown = [item.but(text=with_columns(item.text, library.with_page_cells(item).cells)) for item in found.evidence]
     for warning in found.warnings:
         tell(f"Warning: {warning}")
     if as_json:

@@ -12,7 +12,7 @@ from rich.spinner import Spinner
 from rich.table import Column, Table
 from rich.text import Text
 
-from ..report.method import dollars
+from ..report.outline.method import dollars
 from ..report.phrases import phrases
 from ..report.report import Report
 from ..runs.progress import RunProgress, read_event

@@ -144,7 +144,7 @@ def show_run(
     transcript: Annotated[bool, Option("--transcript", help="Print its requests to models and their replies.")] = False,
 ) -> None:
     """Print a saved run's report, or save it in another format."""
-    from ..agents.transcript import read_transcript
+    from ..agents.calls.transcript import read_transcript
     from ..config.settings import Settings
     from ..runs.databases import open_runs
     from .delivery import Delivery

@@ -38,7 +38,7 @@ Context = create_model(
 )
 
 
-def narrowed(settings: Settings, overrides: Mapping[str, object]) -> Settings:
+def settings_for_run(settings: Settings, overrides: Mapping[str, object]) -> Settings:
     """Return the settings of one run: the operator's, with the caller's `overrides`.
 
     Raises `SettingsError` if one isn't the caller's to make. Every node calls this, because a caller can write to the

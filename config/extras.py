@@ -14,7 +14,7 @@ _MODULES = {
 }
 
 
-def lacking(extra: str) -> str:
+def install_hint(extra: str) -> str:
     """Return how to install `extra`, in words that follow "needs", or "" if it is installed."""
     installed = all(map(find_spec, _MODULES[extra]))
     how = f'install vmao again with `[{extra}]`, as in `pip install -e ".[{extra}]"` in a clone'
@@ -23,5 +23,5 @@ def lacking(extra: str) -> str:
 
 def require(extra: str, needed_by: str) -> None:
     """Raise `SettingsError`, saying how to install `extra`, unless it is installed."""
-    if remedy := lacking(extra):
+    if remedy := install_hint(extra):
         raise SettingsError(f"{needed_by} needs {remedy}.")

@@ -109,7 +109,7 @@ def has_documents(settings: Settings) -> bool:
     return bool(settings.docs or settings.retrievers or settings.knowledge_bases)
 
 
-def changed(settings: Settings, /, **changes: Any) -> Settings:
+def with_changes(settings: Settings, /, **changes: Any) -> Settings:
     """Return `settings` with `changes`. Raises `SettingsError` for a bad one."""
     return Settings(**{key: getattr(settings, key) for key in settings.model_fields_set} | changes)
 

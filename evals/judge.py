@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..agents.caller import Caller
+from ..agents.calls.caller import Caller
+from ..agents.calls.models import Model
 from ..agents.dialogue import Dialogue
 from ..agents.meter import Meter
-from ..agents.models import Model
 from ..config.settings import Settings
 from ..prompts import Prompt, render
 from ..report.report import Report
-from ..schema.evidence import Evidence, Statement, behind, by_id, cited_by
+from ..schema.evidence import Evidence, Statement, by_id, cited_by, cited_records
 from ..schema.record import Record, content_id
 from ..schema.submissions import Submission
 from ..schema.usage import Allowance
@@ -67,7 +67,7 @@ def _anonymous_prompt(question: StudyQuestion, report: Report) -> Prompt:
     numbers: dict[str, int] = {}
 
     def sources(statement: Statement) -> list[int]:
-        citations = [citation for item in behind(statement.claims, known) for citation in cited_by(item)]
+        citations = [citation for item in cited_records(statement.claims, known) for citation in cited_by(item)]
         quoted = [_source(item, c.quote) for c in citations if isinstance(item := known.get(c.id), Evidence)]
         return sorted({numbers.setdefault(text, len(numbers) + 1) for text in quoted})
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..config.roster import Agent
-from ..config.settings import Ablation, Settings, changed, roster_of
+from ..config.settings import Ablation, Settings, roster_of, with_changes
 from ..config.unknown import refuse_unknown
 from ..schema.errors import SettingsError
 from ..schema.record import Json
@@ -55,7 +55,7 @@ class Method:
 
     def over(self, files: Sequence[str | Path]) -> "Method":
         """Return the same method, with these files as its only documents."""
-        return replace(self, settings=changed(self.settings, docs=files))
+        return replace(self, settings=with_changes(self.settings, docs=files))
 
 
 def names_in(choices: Iterable[str]) -> list[str]:
@@ -76,11 +76,11 @@ def method(name: str, toolbox: Toolbox) -> Method:
     if name == VMAO:
         return Method(name, settings)
     part = ABLATIONS[name]
-    return Method(name, _without(settings, part) if part else changed(settings, max_iterations=1))
+    return Method(name, _without(settings, part) if part else with_changes(settings, max_iterations=1))
 
 
 def _without(settings: Settings, *parts: Ablation, **changes: Any) -> Settings:
-    return changed(settings, ablate=tuple(dict.fromkeys((*settings.ablate, *parts))), **changes)
+    return with_changes(settings, ablate=tuple(dict.fromkeys((*settings.ablate, *parts))), **changes)
 
 
 def _single(settings: Settings) -> Method:
@@ -124,7 +124,7 @@ def sweep(grid: str, settings: Settings) -> Iterator[Method]:
         if number > MOST_VARIANTS:
             raise SettingsError(f"A grid may have {MOST_VARIANTS} points at most.")
         point = dict(zip(axes, values, strict=True))
-        varied = changed(settings, **point)
+        varied = with_changes(settings, **point)
         if secret := [key for key in point if "SecretStr(" in repr(getattr(varied, key))]:
             raise SettingsError(f"{secret[0]} is secret, and a sweep would write it into the results.")
         yield Method(" ".join([VMAO, *(f"{key}={value}" for key, value in point.items())]), varied, swept=tuple(point))

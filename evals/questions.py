@@ -122,6 +122,3 @@ def draw(questions: Sequence[StudyQuestion], split: str, size: int | None = None
 
 def _stable_hash(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest())
-
-
-Question = StudyQuestion

@@ -7,7 +7,7 @@ from ..grounding.parse.figures import figures
 from ..grounding.prose import check_statement, redactor
 from ..report.report import Report
 from ..schema.artifacts import statements_in
-from ..schema.evidence import Claim, Evidence, Statement, behind, by_id, lineage
+from ..schema.evidence import Claim, Evidence, Statement, by_id, cited_records, lineage
 from ..schema.submissions import DraftClaim
 from .facts import found
 from .questions import AnswerKey, GoldSource, StudyQuestion
@@ -23,7 +23,7 @@ def score(question: StudyQuestion, report: Report) -> Scores:
     sentences = [f"{label}: {statement.text}" if label else statement.text for statement, label in told]
     facts = [found(fact, sentences) for fact in question.facts]
     gaps = [found(gap, report.gaps) for gap in question.gaps]
-    support = behind((id_ for s, _ in told for id_ in s.claims), by_id(report.evidence, report.claims))
+    support = cited_records((id_ for s, _ in told for id_ in s.claims), by_id(report.evidence, report.claims))
     cited = [item for item in support if isinstance(item, Evidence)]
     pages = [_cites(cited, gold, page) for gold in question.sources for page in gold.pages or [None]]
     stated, ungrounded = _count_figures(report)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..config.settings import Settings
-from ..report.spreadsheet import csv_text
+from ..report.renderers.csv import csv_text
 from ..schema.errors import InputError
 from ..sources.text import read_text
 from .folder import StudyFolder, Trial

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..agents.models import Models
-from ..agents.prices import cost
-from ..config.extras import lacking
-from ..config.settings import Settings, changed, model_for
+from ..agents.calls.models import Models
+from ..agents.calls.prices import cost
+from ..config.extras import install_hint
+from ..config.settings import Settings, model_for, with_changes
 from ..runs.grids import estimate_grid
 from ..runs.store import saveable
 from ..schema.errors import InputError
@@ -71,7 +71,7 @@ class Study:
                 source = datasets.Dataset(source.from_labels(self.questions, self.seed, corpus, settings))
             questions = draw(source.questions, split, self.sample, self.seed)
             own = None if settings.docs else source.documents(corpus, settings)
-            settings = changed(settings, approve=False, docs=[own] if own else settings.docs)
+            settings = with_changes(settings, approve=False, docs=[own] if own else settings.docs)
             swept = {point.name: point for grid in self.sweeps for point in sweep(grid, settings)}
             judge = self._judge(settings, questions)
             self._keep_answers_out_of([*settings.docs, *(Path(file) for q in questions for file in q.files)])
@@ -120,7 +120,7 @@ def _indexed_toolboxes(
 ) -> dict[tuple[str, ...], Toolbox]:
     """By a question's own files, or () for the study's. They are indexed first, so that no method's time holds it."""
     sets = dict.fromkeys([*(question.files for question in questions), ()])
-    toolboxes = {files: Toolbox(changed(settings, docs=files or settings.docs)) for files in sets}
+    toolboxes = {files: Toolbox(with_changes(settings, docs=files or settings.docs)) for files in sets}
     for warning in dict.fromkeys(w for each in toolboxes.values() for w in each.refresh(lambda done, total: None)):
         tell(f"Warning: {warning}")
     return toolboxes
@@ -146,7 +146,9 @@ def _cost_note(questions: Sequence[StudyQuestion], settings: Settings, *, is_jud
     simple = Allowance(tokens=_TOKENS_IN + _TOKENS_OUT, usd=cost(worker, _TOKENS_IN, _TOKENS_OUT))
     # A question that is about each of its files also costs what a grid of one column over them would.
     wide = [question.files for question in questions if question.key and question.key.among and question.files]
-    reading = {files: estimate_grid(["Answer"], settings=changed(settings, docs=files)).needs for files in set(wide)}
+    reading = {
+        files: estimate_grid(["Answer"], settings=with_changes(settings, docs=files)).needs for files in set(wide)
+    }
     likely = sum((reading[files] for files in wide), FREE) + simple * answers
     price = "at a price that isn't known" if likely.usd is None else f"or ${likely.usd:,.2f}"
     tokens, dollars = settings.max_total_tokens * answers, (settings.max_cost or 0) * answers
@@ -177,7 +179,7 @@ def _publish(results: Results, folder: StudyFolder, tell: Callable[[str], None])
     folder.write("results.json", results.model_dump_json(indent=2))
     folder.write("results.md", tables.markdown(results))
     folder.write("scores.csv", sheet.scores_csv(results.rows))
-    if remedy := lacking("export"):
+    if remedy := install_hint("export"):
         tell(f"The chart needs {remedy}, then this again.")
     else:
         folder.write("chart.svg", chart.svg(results))

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import median
 
-from ..report.blocks import TableBlock, plain
-from ..report.markdown import as_table, escaped
+from ..report.outline.blocks import OutlineTable
+from ..report.outline.lines import plain
+from ..report.renderers.markdown import as_table, escaped
 from .methods import SINGLE
 from .questions import OVERALL
 from .results import MEASURES, Mean, ResultRow, Results, Summary
@@ -95,7 +96,7 @@ def _counts(counts: Mapping[str, int]) -> str:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return as_table(TableBlock("", tuple(header), tuple(tuple(map(plain, row)) for row in rows))) if rows else ""
+    return as_table(OutlineTable("", tuple(header), tuple(tuple(map(plain, row)) for row in rows))) if rows else ""
 
 
 def _joined(parts: Iterable[str]) -> str:

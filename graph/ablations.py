@@ -12,7 +12,7 @@ from ..agents.meter import Meter
 from ..agents.workspace import Workspace
 from ..config.settings import Settings
 from ..grounding.claims import as_claim
-from ..nodes.draft_check import DraftCheck
+from ..nodes.rules.draft_check import DraftCheck
 from ..nodes.run import Run
 from ..schema.evidence import Claim, Rejection, Statement
 from ..schema.submissions import Draft, DraftClaim, Verdicts

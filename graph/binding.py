@@ -23,7 +23,7 @@ from ..schema.record import Json
 from ..schema.state import OVERWRITE, State, Update, combined
 from ..schema.text import with_text
 from ..schema.usage import Usage
-from .tab import Tab, clear_tabs
+from .spending import StepSpending, clear_spending
 from .threads import off_loop
 
 Node = RunnableLambda[Any, Json]
@@ -53,7 +53,7 @@ def node(step: Step, make_run: MakeRun) -> Node:
         state, run, context_update = continue_run(state, make_run)
         update = announce(run_step(step.__name__, partial(step, state), run), run)
         if update.get("report") and (store := get_runtime().store):
-            clear_tabs(store, run.id)
+            clear_spending(store, run.id)
         return as_writes(combined([context_update, update]))
 
     return runnable(step.__name__, call)
@@ -92,10 +92,10 @@ def run_step(name: str, work: Callable[[Run], Update], run: Run) -> Json:
     """Do one step's work, saving what it spends as it goes, and return its update as JSON."""
     runtime, started = get_runtime(), time.monotonic()
     assert runtime.execution_info, "only inside a step"
-    tab = Tab(runtime.store, run.id, f"{runtime.execution_info.task_id} {name}")
+    spending = StepSpending(runtime.store, run.id, f"{runtime.execution_info.task_id} {name}")
     log.debug("Run %s: %s began.", run.id, name)
-    update = work(replace(run, new_meter=tab.meter))
-    tab.check()
+    update = work(replace(run, new_meter=spending.meter))
+    spending.check()
     usage, seconds = update.get("usage", Usage()), time.monotonic() - started
     spent = f"{usage.total_tokens:,} tokens, {usage.model_calls} model calls and {usage.tool_calls} tool calls"
     log.info("Run %s: %s took %.2f s, %s.", run.id, name, seconds, spent)

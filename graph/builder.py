@@ -7,10 +7,10 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.store.base import BaseStore
 
+from ..agents.calls.models import Models
 from ..agents.engine import Engine
 from ..agents.model_engine import ModelEngine
-from ..agents.models import Models
-from ..config.context import Context, narrowed, source_names
+from ..config.context import Context, settings_for_run, source_names
 from ..config.settings import Settings
 from ..nodes.approve import approve
 from ..nodes.begin import begin
@@ -48,7 +48,7 @@ def build_graph(
 
     def make_run(run_id: str, context: dict[str, object]) -> Run:
         """Each node is called as `node(state, run)`, with this `run`. `execute` gets one job in place of the state."""
-        own = narrowed(settings, context)
+        own = settings_for_run(settings, context)
         sources = tuple(source_names(own))
         toolbox = toolboxes.get(sources) or toolboxes.setdefault(sources, Toolbox(own))
         engine, emit = _engine(own, toolbox, models), event_writer()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pydantic import BaseModel
 
 from ..schema.cells import FigureCheck
-from ..schema.evidence import Citable, Citation, Claim, ClaimKind, Evidence, Rejection, behind, cited_by
+from ..schema.evidence import Citable, Citation, Claim, ClaimKind, Evidence, Rejection, cited_by, cited_records
 from ..schema.record import Record, content_id
 from ..schema.submissions import DraftClaim
 from .counts import count_problem
@@ -90,7 +90,7 @@ def check_text(text: str, citations: list[Citation], shown: Citable, *, query: s
         copied = FigureCheck(text="", status="found", cites=source.id, page=source.page_number)
         return as_check([copied.but(text=f.text, start=f.start) if f.fails else f for f in figures])
     ids = [citation.id for citation in citations]
-    records = behind(ids, shown)
+    records = cited_records(ids, shown)
     sources = [Support.of(item) for item in records]
     held = "\n".join(source.page for source in sources if source.kind != "calculation" and not _was_typed(source, text))
     names = " ".join(source.origin for source in sources)
@@ -130,7 +130,8 @@ def as_claim(text: str, citations: list[Citation], shown: Citable) -> Claim:
     cited = [shown[c.id] for c in citations]
     kinds: dict[ClaimKind, bool] = {
         # No source stands behind a reasoned claim's figures, however many steps follow it.
-        "reasoned": not cited or any(item.kind == "reasoned" for item in behind((c.id for c in citations), shown)),
+        "reasoned": not cited
+        or any(item.kind == "reasoned" for item in cited_records((c.id for c in citations), shown)),
         "calculated": any(item.kind in ("calculation", "query", "python", "count") for item in cited),
         "inferred": any(isinstance(item, Claim) for item in cited),
         "quoted": True,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..schema.evidence import Citable, Claim, Tally, behind
+from ..schema.evidence import Citable, Claim, Tally, cited_records
 from .parse.notation import plain
 from .parse.vocabulary import NUMBER_WORDS, either
 
@@ -42,7 +42,7 @@ def count_problem(text: str, ids: Sequence[str], known: Citable, quotes: str, fi
     cited = (known[id_] for id_ in ids)
     results = (item for item in cited if isinstance(item, Claim) or item.kind in ("count", "query", "python"))
     if any(pattern.search(plain(item.text)) for item in results for pattern in _COUNTS):
-        tallies = [item.tally for item in behind(ids, known) if isinstance(item, Claim) and item.tally]
+        tallies = [item.tally for item in cited_records(ids, known) if isinstance(item, Claim) and item.tally]
         opening = next((match[0] for match in found if match.start() == 0), "")
         return None if _agrees(opening, tallies) else f"“{opening}” is not what code's count of the files gives."
     said = plain(quotes).lower()

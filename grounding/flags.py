@@ -16,12 +16,13 @@ SAME_YEAR = 9
 Flags = Iterator[tuple[int, str]]
 
 
-def flagged(column: Sequence[GridCell], *, dated_rows: bool = False) -> list[GridCell]:
+def with_flags(column: Sequence[GridCell], *, dated_rows: bool = False) -> list[GridCell]:
     """Return a column's cells, with flags for an odd size, currency or period. `dated_rows` may differ in year."""
     cells = list(column)
     found = (*_odd_sizes(column), *_mixed_units(column), *(() if dated_rows else _odd_years(column)))
     for place, flag in found:
-        cells[place] = cells[place].but(flags=(*cells[place].flags, flag), column_flags=cells[place].column_flags + 1)
+        cell = cells[place]
+        cells[place] = cell.but(flags=(*cell.flags, flag), column_flags=(*cell.column_flags, flag))
     return cells
 
 

@@ -30,12 +30,12 @@ def inputs_of(formula: str) -> list[str]:
     return list(dict.fromkeys(name.strip() for name in _INPUT.findall(formula)))
 
 
-def written_out(formula: str, number: Callable[[str], str]) -> str:
+def substitute(formula: str, number: Callable[[str], str]) -> str:
     """Return the formula with `number(name)` in place of each name."""
     return _INPUT.sub(lambda name: f"({number(name[1].strip())})", formula)
 
 
-def sound_columns(columns: Sequence[Column], places: Sequence[str] = ()) -> tuple[Column, ...]:
+def validate_columns(columns: Sequence[Column], places: Sequence[str] = ()) -> tuple[Column, ...]:
     """Return the columns, checked. A formula and its inputs become numbers, unless they have a type of their own.
 
     Raises `InputError` for the first that can't be run, naming its place, such as `columns.csv, row 3`.
@@ -81,7 +81,7 @@ def _column_problem(column: Column, earlier: Sequence[Column], columns: Sequence
         if other.type not in (*NUMERIC, "text"):
             return f"its formula names [{name}], which is of the type {other.type} and no number."
     try:
-        parse(written_out(column.formula, lambda name: "1"))
+        parse(substitute(column.formula, lambda name: "1"))
     except Ungrounded:
         return f"its formula, {column.formula[:80]}, can't be read. {_SYNTAX}"
     return None if inputs_of(column.formula) else "its formula names no column. Write it as [A] / [B]."
@@ -113,7 +113,7 @@ def _compute(column: Column, cells: Mapping[str, GridCell]) -> GridCell:
         return empty.but(reason=f"There is no value for {' or '.join(missing)}.")
     digits = {name_key(cell.column): f"{Decimal(str(cell.value)):f}" for cell in inputs}
     try:
-        exact = evaluate(parse(written_out(column.formula, lambda name: digits[name_key(name)])))
+        exact = evaluate(parse(substitute(column.formula, lambda name: digits[name_key(name)])))
     except Ungrounded as error:
         return empty.but(reason=str(error))
     value = plain_number(exact)

@@ -8,10 +8,10 @@ from ..schema.errors import InputError
 from ..schema.events import Began, Indexing
 from ..schema.state import State, Update
 from ..schema.usage import Usage
-from ..sources.documents.folders import require_paths
-from .budget import Budget
+from ..sources.documents.indexing.folders import require_paths
 from .kinds import KINDS
-from .reuse import reusable_claims
+from .rules.budget import Budget
+from .rules.reuse import reusable_claims
 from .run import Run
 
 

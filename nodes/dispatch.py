@@ -10,13 +10,13 @@ from ..schema.evidence import Evidence
 from ..schema.state import State, Update
 from ..schema.task import Dependency, Job, Task
 from ..schema.usage import FREE, Allowance
-from . import each_file
-from .budget import Budget, fund_rows
 from .kinds import KINDS
-from .memory import Memory
-from .rows import mark_unfunded, require_rows_within_limit
+from .rows import each_file
+from .rows.tasks import mark_unfunded, require_rows_within_limit
+from .rules.budget import Budget, fund_rows
+from .rules.memory import Memory
+from .rules.scheduling import WAVE, by_priority, offered_claims, schedule
 from .run import Run
-from .scheduling import WAVE, by_priority, offered_claims, schedule
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from ..grounding.claims import with_quoted_cells
 from ..schema.events import TaskFinished, TaskStarted
-from ..schema.evidence import behind
+from ..schema.evidence import cited_records
 from ..schema.state import Update
 from ..schema.task import Job
 from .kinds import KINDS
@@ -23,7 +23,7 @@ def execute(job: Job, run: Run) -> Update:
     if not task.parent:
         run.emit(TaskFinished(task=task.entry(), claims=len(task.claims)))
     kind.announce([task], run)
-    cited = behind([*(claim.id for claim in task.claims), *task.artifacts.cited()], shown)
+    cited = cited_records([*(claim.id for claim in task.claims), *task.artifacts.cited()], shown)
     return {
         "tasks": {task.id: task},
         "evidence": with_quoted_cells(cited),

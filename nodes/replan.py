@@ -9,9 +9,9 @@ from ..schema.state import State, Update
 from ..schema.submissions import Replan
 from ..schema.task import Task, as_tasks, entries
 from ..schema.warning_forms import WarningForm
-from .budget import Budget
+from .rules.budget import Budget
+from .rules.stopping import UNFINISHED, Progress, stop_reason
 from .run import Run
-from .stopping import UNFINISHED, Progress, stop_reason
 
 
 def replan(state: State, run: Run) -> Update:

@@ -13,8 +13,8 @@ from ..schema.submissions import Plan
 from ..schema.task import Task
 from ..schema.usage import Allowance, Phase
 from ..tools.toolbox import Toolbox
-from .budget import USUAL_RESERVES, Reserves
-from .draft_check import DraftCheck
+from .rules.budget import USUAL_RESERVES, Reserves
+from .rules.draft_check import DraftCheck
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,17 @@ from statistics import fmean
 from ..agents.meter import Meter
 from ..config.settings import Settings
 from ..schema.events import Verified
-from ..schema.evidence import ID, Rejection, assertion, claims_named, lineage
+from ..schema.evidence import ID, Rejection, assertion_id, claims_named, lineage
 from ..schema.rounds import Round, StopReason
 from ..schema.state import State, Update
 from ..schema.submissions import Verdict, Verdicts
 from ..schema.task import Status, Task, entries
 from ..schema.usage import Allowance
-from .budget import fund_rows
 from .kinds import KINDS
+from .rules.budget import fund_rows
+from .rules.scheduling import WAVE
+from .rules.stopping import Progress
 from .run import Run
-from .scheduling import WAVE
-from .stopping import Progress
 
 _SMALLEST_BATCH = 10
 """Results in a part of a large plan."""
@@ -42,7 +42,10 @@ def verify(state: State, run: Run) -> Update:
     update: Update = {
         "tasks": tasks,
         "reused": [claim for claim in state.reused if claim.id not in withdrawn],
-        "withdrawn": [*state.withdrawn, *(assertion(state.claims[id_]) for id_, final in withdrawn.items() if final)],
+        "withdrawn": [
+            *state.withdrawn,
+            *(assertion_id(state.claims[id_]) for id_, final in withdrawn.items() if final),
+        ],
         "usage": meter.usage,
         "warnings": meter.warnings,
     }

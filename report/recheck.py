@@ -16,10 +16,10 @@ from ..grounding.parse.units import unit_lines
 from ..grounding.prose import check_statement, redactor
 from ..schema.artifacts import Point, statements_in
 from ..schema.cells import FigureCheck
-from ..schema.evidence import Citable, Citation, Claim, Evidence, behind, by_id, derived, lineage
+from ..schema.evidence import Citable, Citation, Claim, Evidence, by_id, cited_records, derive_evidence, lineage
 from ..schema.record import Record
-from ..sources.documents.catalog import FORMAT as READER
-from ..sources.documents.folders import require_paths
+from ..sources.documents.document import FORMAT as READER
+from ..sources.documents.indexing.folders import require_paths
 from .content import ReportContent
 from .source_files import SourceFiles
 
@@ -61,7 +61,7 @@ class _Rechecker:
 
     def result(self, claim: Claim) -> RecheckResult:
         reason = self._problem_with_lineage(claim)
-        support = [] if reason else behind([claim.id], self._known)
+        support = [] if reason else cited_records([claim.id], self._known)
         notes = dict.fromkeys(note for item in support if (note := self._note(item)))
         said = RecheckResult(ok=not reason, reason=reason, id=claim.id, text=claim.text, note=" ".join(notes))
         return said.but(figures=self._figures.get(claim.id, ()))
@@ -132,7 +132,7 @@ class _Rechecker:
             read_now = all(getattr(self._known.get(c.id), "reader", READER) == READER for c in evidence.inputs)
             if _unit(again) != _unit(evidence) and read_now:
                 return f"The inputs of the calculation {name} no longer have the same unit."
-        if derived(evidence).id != evidence.id:
+        if derive_evidence(evidence).id != evidence.id:
             return f"Its evidence from {evidence.source} was edited after the report was written."
         if evidence.kind != "passage" and evidence.folder and self._files.has_changed(evidence):
             return f"{evidence.source} has changed since the figures were computed from it. Run the question again."

@@ -10,9 +10,10 @@ from ..grounding.claims import Ungrounded
 from ..grounding.parse.quotes import find_quote
 from ..schema.errors import InputError
 from ..schema.evidence import Evidence
-from ..sources.documents.folders import Listed, list_files
+from ..sources.documents.document import ListedFile
+from ..sources.documents.indexing.folders import list_files
+from ..sources.documents.indexing.unpacking import unpack
 from ..sources.documents.library import Library
-from ..sources.documents.unpacked import unpacked
 from ..sources.readers.archives import is_archive
 
 
@@ -57,7 +58,7 @@ class SourceFiles:
                 cause = ", which has changed" if has_changed else ""
                 raise Ungrounded(f"The quote {quote[:80]!r} is no longer in {place}{cause}.")
         now = holding[0].but(id=evidence.id, text="\n".join(dict.fromkeys(p.text for p in holding)))
-        return self._library(path).laid_out(now)
+        return self._library(path).with_page_cells(now)
 
     def _places(self, root: Path, source: Path) -> Iterator[Path]:
         """Where a file may be under `root`, or its unpacked copy if it is in an archive."""
@@ -69,8 +70,8 @@ class SourceFiles:
                 name = f"{place.name}/{source.relative_to(outer).as_posix()}"
                 yield from (Path(file.path) for file in self._members(place) if file.source == name)
 
-    def _unpack(self, archive: Path) -> list[Listed]:
-        return unpacked(list_files([archive], self._settings.home)[0][0], self._settings)
+    def _unpack(self, archive: Path) -> list[ListedFile]:
+        return unpack(list_files([archive], self._settings.home)[0][0], self._settings)
 
     def _open(self, path: Path) -> Library:
         return Library(self._settings.model_copy(update={"docs": (path.absolute(),)}))

@@ -8,7 +8,7 @@ from ..config.settings import Settings
 from ..report.report import Report
 from ..schema.record import Json
 from ..sources.audit.reading import read_document
-from ..sources.columns import Given
+from ..sources.columns import GivenColumns
 from .databases import open_runs, saved_report
 from .execution import OnEvent, continue_run, new_run, read_plan_file, settings_for, start_run
 from .grids import grid_request
@@ -48,7 +48,7 @@ def ask(
 
 
 def grid(
-    columns: Given = (),
+    columns: GivenColumns = (),
     docs: Any = None,
     rows: Iterable[str] | None = None,
     start_from: str | None = None,

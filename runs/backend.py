@@ -10,9 +10,9 @@ from typing import Literal
 
 from pydantic import BaseModel, PositiveFloat, PositiveInt
 
-from ..agents.models import Models
+from ..agents.calls.models import Models
 from ..config.context import source_names
-from ..config.settings import Settings, changed
+from ..config.settings import Settings, with_changes
 from ..schema.errors import InputError, VmaoError
 from ..schema.grid import Column
 from ..schema.record import Json
@@ -53,7 +53,7 @@ class Backend:
             if settings.engine == "model":
                 Models(settings.worker_timeout).for_role(settings, "worker")
         except VmaoError as error:
-            self.settings, self.model_problem = changed(settings, engine="extractive"), str(error)
+            self.settings, self.model_problem = with_changes(settings, engine="extractive"), str(error)
         self._processes = RunProcesses()
         self._indexes: dict[str, SetIndex] = {}
         self._lock = threading.Lock()
@@ -80,7 +80,9 @@ class Backend:
             run = self.status(earlier).run
             sources = self.sets.holding(run.docs)
             return self._restored(run, {"approve": False} | ({"docs": sources.docs} if sources else {}) | keys)
-        settings = changed(self.settings, docs=self.sets.get(choices.sources).docs if choices.sources else (), **keys)
+        settings = with_changes(
+            self.settings, docs=self.sets.get(choices.sources).docs if choices.sources else (), **keys
+        )
         if not source_names(settings):
             raise InputError("There are no files to read yet. Add some under Sources, or choose another set.")
         return settings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..config.settings import Settings
-from ..grounding.formulas import inputs_of, name_key, written_out
+from ..grounding.formulas import inputs_of, name_key, substitute
 from ..grounding.parse.terms import Glossary, glossary
 from ..schema.grid import Column, ColumnType
 
@@ -45,7 +45,7 @@ def _type_from_words(column: Column, words: Glossary) -> ColumnType:
 
 
 def _type_from_formula(column: Column, inputs: set[ColumnType], words: Glossary) -> ColumnType:
-    arithmetic, named = written_out(column.formula, lambda name: "x"), _type_from_words(Column(name=column.name), words)
+    arithmetic, named = substitute(column.formula, lambda name: "x"), _type_from_words(Column(name=column.name), words)
     if "/" in arithmetic and (named == "percent" or _PERCENT.search(column.name)):
         # What is multiplied by 100 is in points already, and as a percent would show 100 times too large.
         return "number" if re.search(r"\b100\b", arithmetic) else "percent"

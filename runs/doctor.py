@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 from langchain_core.messages import HumanMessage
 
-from ..agents.caller import OverBudget
-from ..agents.failures import diagnose
+from ..agents.calls.caller import OverBudget
+from ..agents.calls.failures import diagnose
+from ..agents.calls.models import BEDROCK, Model, Models, aws_session, provider_of
+from ..agents.calls.prices import cost
 from ..agents.meter import Meter
-from ..agents.models import BEDROCK, Model, Models, aws_session, provider_of
-from ..agents.prices import cost
-from ..config.extras import lacking
+from ..config.extras import install_hint
 from ..config.models import Role, model_for
 from ..config.redaction import quotable
 from ..config.settings import Settings, has_documents
@@ -186,7 +186,7 @@ def _web(settings: Settings) -> Iterator[SetupCheck]:
     if not settings.web:
         yield SetupCheck("note", "web", "off: --web turns on search and market data")
         return
-    if settings.tavily_api_key or not (remedy := lacking("web")):
+    if settings.tavily_api_key or not (remedy := install_hint("web")):
         yield SetupCheck("ok", "web", f"set up to search with {'Tavily' if settings.tavily_api_key else 'no key'}")
     else:
         yield SetupCheck("FAIL", "web", f"search needs TAVILY_API_KEY, or {remedy}")

@@ -12,7 +12,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from ..config.settings import Settings, changed
+from ..config.settings import Settings, with_changes
 from ..graph.binding import RUN_ID, new_run_id
 from ..graph.builder import Graph, build_graph
 from ..report.report import Report
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 def settings_for(keys: Json, settings: Settings | None = None, earlier: str | None = None) -> Settings:
     """Return `settings`, or else those of the run `earlier`, or else the usual ones, with `keys` changed."""
     if settings:
-        return changed(settings, **keys) if keys else settings
+        return with_changes(settings, **keys) if keys else settings
     settings = Settings(**keys)
     if not earlier:
         return settings

@@ -13,7 +13,7 @@ from ..schema.errors import InputError
 from ..schema.events import Filled
 from ..schema.grid import Grid, GridRequest
 from ..schema.usage import FREE, Allowance
-from ..sources.columns import Given, read_columns, read_request
+from ..sources.columns import GivenColumns, read_columns, read_request
 from .databases import saved_report
 from .execution import seed_thread, thread_of
 
@@ -44,7 +44,7 @@ def earlier_grid(run_id: str | None, settings: Settings) -> tuple[Report | None,
 
 
 def grid_request(
-    columns: Given, rows: Iterable[str] | None, start_from: str | None, settings: Settings
+    columns: GivenColumns, rows: Iterable[str] | None, start_from: str | None, settings: Settings
 ) -> tuple[GridRequest, Report | None]:
     """Return the columns and rows to fill, added to those of the run `start_from`, and that run's report."""
     report, grid = earlier_grid(start_from, settings)
@@ -57,7 +57,7 @@ def grid_request(
 
 
 def estimate_grid(
-    columns: Given = (), rows: Iterable[str] | None = None, start_from: str | None = None, *, settings: Settings
+    columns: GivenColumns = (), rows: Iterable[str] | None = None, start_from: str | None = None, *, settings: Settings
 ) -> GridEstimate:
     """Return what `vmao.grid` would take with these arguments. It reads the files, calls no model and saves no run."""
     request, earlier = grid_request(columns, rows, start_from, settings)

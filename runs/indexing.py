@@ -5,10 +5,10 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..config.settings import Settings, changed
+from ..config.settings import Settings, with_changes
 from ..schema.errors import InputError, VmaoError
-from ..sources.documents.document import Document
-from ..sources.documents.folders import Listed, list_files
+from ..sources.documents.document import Document, ListedFile
+from ..sources.documents.indexing.folders import list_files
 from ..sources.documents.library import Library
 from .source_sets import SourceSet
 
@@ -38,7 +38,7 @@ class SetIndex:
     """The index of a set's files as they were listed. A thread builds it, and sets `ended` when it is done."""
 
     def __init__(self, sources: SourceSet, settings: Settings) -> None:
-        self.sources, self._settings = sources, changed(settings, docs=sources.docs)
+        self.sources, self._settings = sources, with_changes(settings, docs=sources.docs)
         self.library = Library(self._settings)
         self.ended = threading.Event()
         self.progress = (0, 0)
@@ -58,7 +58,7 @@ class SetIndex:
             return found
         raise InputError(f"{self.sources.name} has no readable file called {name}.")
 
-    def _list(self, sources: SourceSet) -> list[Listed]:
+    def _list(self, sources: SourceSet) -> list[ListedFile]:
         try:
             return list_files(sources.docs, self._settings.home)[0]
         except InputError:
@@ -69,7 +69,7 @@ class SetIndex:
             self.progress = (done, total)
 
         try:
-            self.warnings = self.library.take_stock(progress)
+            self.warnings = self.library.update(progress)
             if self._settings.docs:
                 self.library.prepare()
             self.files = self._states([(document.listed, document) for document in self.library.every_file()])
@@ -81,10 +81,10 @@ class SetIndex:
         finally:
             self.ended.set()
 
-    def _states(self, files: list[tuple[Listed, Document | None]]) -> list[FileState]:
+    def _states(self, files: list[tuple[ListedFile, Document | None]]) -> list[FileState]:
         uploads = {file.source for file in self._listed if Path(file.folder) == self.sources.uploads}
 
-        def upload(file: Listed) -> str:
+        def upload(file: ListedFile) -> str:
             holders = (file.source, *(folder.as_posix() for folder in Path(file.source).parents))
             return next((n for n in holders if n in uploads), "") if Path(file.folder) == self.sources.uploads else ""
 

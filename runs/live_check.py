@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..agents.briefs import worker_prompt
-from ..agents.caller import Caller
+from ..agents.calls.caller import Caller
+from ..agents.calls.models import Model
 from ..agents.dialogue import Dialogue
 from ..agents.meter import Meter
-from ..agents.models import Model
 from ..agents.workspace import Workspace
-from ..config.settings import Settings, changed
+from ..config.settings import Settings, with_changes
 from ..graph.builder import build_graph
 from ..report.report import Report
 from ..schema.errors import ModelFailure
@@ -34,7 +34,7 @@ def trial_settings(settings: Settings) -> Generator[Settings]:
     """Yield settings with the user's models and one invented document. Nothing of the user's is read or saved."""
     with TemporaryDirectory() as folder:
         (document := Path(folder, "depot.txt")).write_text(DOCUMENT, encoding="utf-8")
-        trial = changed(
+        trial = with_changes(
             settings,
             docs=[document],
             web=False,

@@ -2,7 +2,7 @@
 
 from pydantic import TypeAdapter
 
-from ..nodes.rows import filled
+from ..nodes.rows.tasks import filled_events
 from ..schema import events
 from ..schema.grid import Column, GridCell
 from ..schema.state import State
@@ -18,7 +18,7 @@ def events_so_far(state: State, budget: Allowance) -> list[events.Event]:
         return []
     began = events.Began(run_id=turn.run_id, kind=turn.kind, query=turn.query, budget=budget)
     planned = events.Planned(plan=entries(state.tasks))
-    return [began, planned, *filled(state.tasks.values()), events.Spent(usage=state.usage)]
+    return [began, planned, *filled_events(state.tasks.values()), events.Spent(usage=state.usage)]
 
 
 class RunProgress:

@@ -17,7 +17,7 @@ from ..schema.errors import InputError
 from ..schema.grid import GridCell
 from ..schema.signoffs import SignOff
 from ..schema.text import CONTROL, with_text
-from ..sources.documents.folders import a_few
+from ..sources.documents.indexing.folders import a_few
 
 _Typed = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2_000)]
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..config.settings import Settings
 from ..graph.builder import build_graph
-from ..graph.tab import on_tabs
+from ..graph.spending import saved_spending
 from ..schema.dag import ancestors
 from ..schema.events import Filled
 from ..schema.record import Json
@@ -93,7 +93,7 @@ def with_checkpoint(status: RunStatus, runs: Runs) -> RunStatus:
         writes = (last := runs.checkpointer.get_tuple(saved.config)) and last.pending_writes
         ended = [update["tasks"] for _, channel, update in writes or () if channel == "__return__"]
         values["tasks"] = dict(ChainMap[str, Json](*ended, values.get("tasks", {})))
-        values["usage"] = on_tabs(runs.store, status.run.id)
+        values["usage"] = saved_spending(runs.store, status.run.id)
     state = State.model_validate(values)
     for event in events_so_far(state, status.budget) if status.stage != "running" else ():
         if status.stage != "finished" or not isinstance(event, Filled):  # A finished grid's cells are in its report.

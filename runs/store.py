@@ -14,10 +14,10 @@ from langgraph.store.base import BaseStore, Item
 from pydantic import SecretStr
 from pydantic_core import to_jsonable_python
 
-from ..agents.transcript import delete_transcript
+from ..agents.calls.transcript import delete_transcript
 from ..config.roster import Agent
 from ..config.settings import Settings
-from ..graph.tab import clear_tabs
+from ..graph.spending import clear_spending
 from ..report.report import Report
 from ..schema.errors import InputError, SettingsError
 from ..schema.record import Json, Record, content_id
@@ -159,7 +159,7 @@ class Runs:
     def delete(self, run_id: str) -> None:
         """Delete the run of this whole id, with its sign-offs and its files. The caller holds its lease."""
         self.checkpointer.delete_thread(run_id)
-        clear_tabs(self.store, run_id)
+        clear_spending(self.store, run_id)
         self.signoffs(run_id).clear()
         self.store.delete(_REPORTS, run_id)
         self.store.delete(_RUNS, run_id)

@@ -54,7 +54,7 @@ class Evidence(Record):
         return self
 
 
-def derived(evidence: Evidence, **changes: object) -> Evidence:
+def derive_evidence(evidence: Evidence, **changes: object) -> Evidence:
     """Return a copy of `evidence` with `changes`, and the id that its new content gives it."""
     return Evidence.model_validate(dict(evidence) | changes | {"id": ""})
 
@@ -81,7 +81,7 @@ class Claim(Record):
     """Only a claim in which code counts files has one."""
 
 
-def assertion(claim: Claim) -> str:
+def assertion_id(claim: Claim) -> str:
     """Return an id for a claim's text and evidence, whatever it quotes, by which a withdrawal is remembered."""
     return content_id("a", claim.text, sorted({citation.id for citation in claim.citations}))
 
@@ -138,6 +138,6 @@ def lineage(ids: Iterable[str], known: Citable) -> list[str]:
     return found
 
 
-def behind(ids: Iterable[str], known: Citable) -> list[Evidence | Claim]:
+def cited_records(ids: Iterable[str], known: Citable) -> list[Evidence | Claim]:
     """Return the claims and evidence with these ids, and all that they cite. Unknown ids are skipped."""
     return [known[id_] for id_ in lineage(ids, known) if id_ in known]

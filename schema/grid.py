@@ -56,8 +56,8 @@ class GridCell(Record):
     """Why it is empty, or what else the reader needs to know of how it was filled."""
     flags: tuple[str, ...] = ()
     """Sentences in which code doubts it: out of scale, another currency or period, recast."""
-    column_flags: int = 0
-    """How many of the flags, at their end, come from the rest of its column."""
+    column_flags: tuple[str, ...] = ()
+    """Those of `flags` that come from comparing it with the rest of its column."""
     is_looked_up: bool = False
     """Whether code found it in a table, with no model."""
     currency: str = ""

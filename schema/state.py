@@ -176,7 +176,7 @@ class State(Input, Output):
     reused: list[Claim] = []
     """Claims of the last turn whose sources haven't changed."""
     withdrawn: list[str] = []
-    """The `assertion` of each withdrawn claim, so that no retry restores it."""
+    """The `assertion_id` of each withdrawn claim, so that no retry restores it."""
     wave: dict[str, Allowance] = {}
     rounds: list[Round] = []
     stop_reason: StopReason | None = None

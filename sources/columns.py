@@ -8,12 +8,12 @@ from typing import cast, get_args
 from pydantic import ValidationError
 
 from ..config.settings import Settings
-from ..grounding.formulas import name_key, sound_columns
+from ..grounding.formulas import name_key, validate_columns
 from ..schema.errors import InputError
 from ..schema.grid import Column, ColumnType, GridRequest
 from ..schema.record import Json, validation_problems
 
-Given = str | Path | Iterable[str | Mapping[str, object] | Column]
+GivenColumns = str | Path | Iterable[str | Mapping[str, object] | Column]
 """The path of a sheet, or each column as `NAME[:TYPE][=FORMULA]` or by its fields."""
 
 LARGEST_SHEET, LONGEST_LABEL = 5_000_000, 300
@@ -31,7 +31,7 @@ def read_request(given: GridRequest | Json, settings: Settings) -> GridRequest:
             'A grid is {"columns": [{"name": ..., "type": ...}], "rows": [...]}, where rows may be left out.'
         )
     try:
-        request = GridRequest.model_validate(fields | {"columns": read_columns(cast(Given, columns), settings)})
+        request = GridRequest.model_validate(fields | {"columns": read_columns(cast(GivenColumns, columns), settings)})
     except ValidationError as error:
         raise InputError(f"The grid can't be read: {validation_problems(error)[0]}.") from None
     names = {name_key(name): " ".join(name.split()) for name in request.rows or ()}
@@ -40,7 +40,7 @@ def read_request(given: GridRequest | Json, settings: Settings) -> GridRequest:
     return request.but(rows=tuple(names.values()) or None, every_file=request.every_file or not names)
 
 
-def read_columns(given: Given, settings: Settings, earlier: Sequence[Column] = ()) -> tuple[Column, ...]:
+def read_columns(given: GivenColumns, settings: Settings, earlier: Sequence[Column] = ()) -> tuple[Column, ...]:
     """Return the `earlier` columns and then the `given` ones, each of which replaces an earlier one of its name.
 
     Raises `InputError`, naming the row or column, for any that can't be run.
@@ -57,7 +57,7 @@ def read_columns(given: Given, settings: Settings, earlier: Sequence[Column] = (
             columns.append((place, column))
         else:
             columns[number] = (place, column)
-    return sound_columns([column for _, column in columns], [place for place, _ in columns])
+    return validate_columns([column for _, column in columns], [place for place, _ in columns])
 
 
 def _column(given: object, place: str) -> Column:

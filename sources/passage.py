@@ -53,10 +53,10 @@ class SourceFile:
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadPart:
     """A part of a file that a reader had to leave out."""
 
     cause: str
 
 
-Contents = Iterable[Passage | Unread]
+Contents = Iterable[Passage | UnreadPart]

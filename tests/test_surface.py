@@ -21,7 +21,7 @@ from vmao.cli.app import app
 from vmao.config.outside import Service
 from vmao.config.roster import GROUPS, built_in_agents
 from vmao.evals.methods import names_in
-from vmao.evals.questions import Question
+from vmao.evals.questions import StudyQuestion
 from vmao.evals.results import Results
 from vmao.evals.sheet import scores_csv
 from vmao.schema.arguments import schema_of
@@ -134,7 +134,7 @@ def records():
     yield from (f"method {name}" for name in names_in(["single,static,ablations"]))
     yield from (f"mcp {record.__name__}.{key}" for record in (Listing, Cited, Outcome) for key in record.model_fields)
     named = {"settings": vmao.Settings, "report": vmao.Report, "event began.budget": Allowance}
-    for name, record in (named | {"questions": Question, "results": Results}).items():
+    for name, record in (named | {"questions": StudyQuestion, "results": Results}).items():
         yield from keys(record.model_json_schema(), name)
 
 

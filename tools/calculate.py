@@ -1,6 +1,6 @@
 """Exact arithmetic over cited figures. Every agent has it."""
 
-from ..grounding.calculate.calculations import attempted
+from ..grounding.calculate.calculations import try_calculations
 from ..grounding.claims import Ungrounded
 from ..schema.errors import ToolError
 from ..schema.evidence import Citable, Citation
@@ -12,7 +12,7 @@ def calculate(expression: str, citations: tuple[Citation, ...], cited: Citable) 
     sqrt round. Each number must be in a citation (a quote, claim or earlier result), but for 0 to 12, 52, 360, 365
     and powers of ten. Cite each result by its id."""
     try:
-        results, problems = attempted(expression, citations, cited)
+        results, problems = try_calculations(expression, citations, cited)
     except Ungrounded as problem:
         raise ToolError(str(problem)) from None
     if not results:

@@ -33,7 +33,7 @@ def tools(settings: Settings, library: Library) -> list[Tool]:
         raise GroupOff("no documents are set: give --docs")
 
     def laid_out(passages: Iterable[Evidence]) -> tuple[Evidence, ...]:
-        return tuple(map(library.laid_out, passages))
+        return tuple(map(library.with_page_cells, passages))
 
     def search_documents(
         query: str,

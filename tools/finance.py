@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ..config.settings import Settings
 from ..schema.errors import ToolError
-from ..schema.evidence import Evidence, derived
+from ..schema.evidence import Evidence, derive_evidence
 from ..sources.documents.library import Library
 from ..sources.outside import prices, xbrl
 from ..sources.outside.edgar import Company, Edgar, Filing
@@ -93,7 +93,10 @@ def filing_text(edgar: Edgar, filer: Company, filing: Filing, settings: Settings
     """Download a filing, and return its passages as evidence that names the company, form and period."""
     period = f" for the period ended {filing.period}" if filing.period else ""
     source = f"SEC EDGAR: {filer}, {filing.form}{period}"
-    return [derived(p, source=source, date=filing.filed) for p in passages(filing.url, edgar.get(filing.url), settings)]
+    return [
+        derive_evidence(p, source=source, date=filing.filed)
+        for p in passages(filing.url, edgar.get(filing.url), settings)
+    ]
 
 
 def _last_day(given: date | None) -> date:

@@ -10,13 +10,13 @@ from decimal import Decimal
 from ..config.terms import term_pattern
 from ..grounding.calculate.calculations import calculations
 from ..grounding.claims import Ungrounded
-from ..grounding.formulas import inputs_of, written_out
-from ..grounding.match.naming import is_loss
+from ..grounding.formulas import inputs_of, substitute
+from ..grounding.match.cell_choice import is_loss
 from ..grounding.parse.vocabulary import SCALE_NAMES
 from ..schema.cells import Period
 from ..schema.evidence import Citation, Evidence, by_id
 from ..schema.submissions import DraftClaim
-from ..sources.documents.stated import Stated
+from ..sources.documents.lookup import StatedCell
 
 _SIGNS = {"divided by": "/", "over": "/", "÷": "/", "plus": "+", "minus": "-", "less": "-", "−": "-", "times": "*"}
 _NAME = re.compile(r"[^\W\d](?:[\w&',. ]|(?<=\w)-(?=\w))*")
@@ -40,7 +40,7 @@ class LookedUp:
         return DraftClaim(text=self.sentence[:2000], citations=(Citation(id=row.id, quote=row.text),))
 
 
-def looked_up(asked: str, terms: Mapping[str, str], find: Callable[[str], list[Stated]]) -> list[LookedUp]:
+def looked_up(asked: str, terms: Mapping[str, str], find: Callable[[str], list[StatedCell]]) -> list[LookedUp]:
     """Return what `find` gives for `asked`. If that uses one of the user's `terms`, its definition is used instead."""
     term = max((term for term in terms if term_pattern(term).search(asked)), key=len, default=None)
     if term is None:
@@ -49,7 +49,7 @@ def looked_up(asked: str, terms: Mapping[str, str], find: Callable[[str], list[S
     found = {name: find(term_pattern(term).sub(lambda _, name=name: name, asked)) for name in inputs_of(formula)}
     if re.fullmatch(r"\(*\[[^][]+]\)*", formula):
         return [_as_stated(stated) for cells in found.values() for stated in cells]
-    together = defaultdict[tuple[str, int | None], dict[str, Stated]](dict)
+    together = defaultdict[tuple[str, int | None], dict[str, StatedCell]](dict)
     for name, cells in found.items():
         for stated in (stated for stated in cells if not stated.recasts):
             together[stated.page.source, stated.cell.period.any_year].setdefault(name, stated)
@@ -57,7 +57,7 @@ def looked_up(asked: str, terms: Mapping[str, str], find: Callable[[str], list[S
     return [one for inputs in complete for one in _computed(term, formula, inputs)]
 
 
-def _as_stated(stated: Stated) -> LookedUp:
+def _as_stated(stated: StatedCell) -> LookedUp:
     return LookedUp(stated.sentence, stated.amount, (stated.row,), stated.cell.period, stated.recast_note)
 
 
@@ -69,13 +69,13 @@ def _formula(term: str, terms: Mapping[str, str], depth: int = _DEEPEST) -> str:
             formula = formula.replace(f" {words} ", f" {sign} ")
         formula = _NAME.sub(lambda name: f"[{name[0].strip()}] ", formula).strip()
     others = {other.casefold(): other for other in terms if other != term and depth}
-    return written_out(
+    return substitute(
         formula,
         lambda name: _formula(others[name.casefold()], terms, depth - 1) if name.casefold() in others else f"[{name}]",
     )
 
 
-def _computed(term: str, formula: str, inputs: Mapping[str, Stated]) -> Iterator[LookedUp]:
+def _computed(term: str, formula: str, inputs: Mapping[str, StatedCell]) -> Iterator[LookedUp]:
     """Yield the term's value, or nothing if its definition is no arithmetic or its inputs differ in scale."""
 
     def operand(name: str) -> str:
@@ -83,7 +83,7 @@ def _computed(term: str, formula: str, inputs: Mapping[str, Stated]) -> Iterator
 
     rows, first = [stated.row for stated in inputs.values()], next(iter(inputs.values()))
     is_rate = "/" in formula and bool(_RATE.search(term))
-    expression = written_out(formula, operand) + " * 100" * (is_rate and "100" not in formula)
+    expression = substitute(formula, operand) + " * 100" * (is_rate and "100" not in formula)
     with suppress(Ungrounded):
         result = calculations(expression, [Citation(id=row.id, quote=row.text) for row in rows], by_id(rows))[-1]
         if len({stated.cell.scale for stated in inputs.values()}) == 1:

@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 from sse_starlette import EventSourceResponse
 
-from ..report.method import dollars
+from ..report.outline.method import dollars
 from ..report.phrases import phrases
 from ..runs.backend import Backend
 from ..runs.status import RunStatus

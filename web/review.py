@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 
-from ..report.blocks import Reviewable
-from ..report.commented import is_of_word
+from ..report.outline.lines import Reviewable
 from ..report.phrases import phrases
+from ..report.renderers.word_comments import is_word_audit
 from ..report.viewer import Viewer
 from ..runs.backend import Backend
 from ..runs.databases import open_runs, saved_report
@@ -49,7 +49,7 @@ _export_lock = threading.Lock()
 def exports_of(run: SavedRun, backend: Backend) -> list[tuple[str, str, str]]:
     """Return the ending, name and description of each export of a finished run, the likeliest first."""
     commented = {".docx": ("Word, with comments", "The document, with a comment on each figure")}
-    is_word = is_of_word(_review(backend, run.id, run.created).report)
+    is_word = is_word_audit(_review(backend, run.id, run.created).report)
     first = commented if is_word else {".xlsx": _EXPORTS[".xlsx"]} if run.kind == "grid" else {}
     return [(ending, *about) for ending, about in (first | _EXPORTS | first).items()]
 

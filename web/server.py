@@ -20,7 +20,7 @@ from ..config.settings import Settings
 from ..runs.backend import Backend
 from ..runs.uploads import NameTaken
 from ..schema.errors import InputError, VmaoError
-from ..sources.documents.folders import require_paths
+from ..sources.documents.indexing.folders import require_paths
 from . import forms, review, runs, sources
 from .guard import Guard
 from .pages import history_of, page

@@ -9,7 +9,7 @@ from ..runs.uploads import check_upload_size, save_upload
 from ..schema.errors import InputError
 from ..schema.record import Json
 from ..sources.documents.pictures import webp_of
-from ..sources.documents.snippets import best_lines, marked, snippet
+from ..sources.documents.search.snippets import best_lines, mark_query_words, snippet
 from .pages import AppBackend, body_of, event_stream, fragment, page
 
 routes = APIRouter(prefix="/sources")
@@ -36,7 +36,11 @@ def set_page(set_id: str, request: Request, backend: AppBackend, q: str = "") ->
     request.app.state.last_set, ended = set_id, index.ended.wait(0.3)
     searchable = ended and q.strip() and any(file.readable for file in index.files)
     found = index.library.find(q, _RESULTS) if searchable else None
-    hits = [(item, [marked(line, q) for line in snippet(item.text, q)]) for item in found.evidence] if found else []
+    hits = (
+        [(item, [mark_query_words(line, q) for line in snippet(item.text, q)]) for item in found.evidence]
+        if found
+        else []
+    )
     values = {"sources": sources, "index": index, "ended": ended, "q": q, "found": found, "hits": hits}
     return page(request, "sources.html", sets=backend.sets.all(), **values)
 
@@ -96,7 +100,7 @@ def file_page(
     ranked = best_lines([line for _, line in lines], q)
     found = next((at for at in ranked if (part or q) and part in ("", passages[lines[at][0]].locator)), None)
     shown = [
-        (item, [(marked(line, q), at == found) for at, (own, line) in enumerate(lines) if own == n])
+        (item, [(mark_query_words(line, q), at == found) for at, (own, line) in enumerate(lines) if own == n])
         for n, item in enumerate(passages)
     ]
     return page(request, "file.html", passages=shown, **values)

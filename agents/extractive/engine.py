@@ -20,7 +20,7 @@ from ...schema.task import Task
 from ...schema.usage import Allowance, Needs
 from ...tools.toolbox import Toolbox
 from ..meter import Meter
-from ..row_attempt import RowAttempt
+from ..rows.attempt import RowAttempt
 from ..workspace import Workspace
 from .cells import PASSAGES, best_quote
 from .choice import FIGURE, LEAST_COVERAGE, QuoteChooser, in_file_name, source_label

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from ...config.settings import Settings, changed
+from ...config.settings import Settings, with_changes
 from ...schema.errors import InputError
 from ...schema.grid import Column
 from ...sources.columns import read_columns
@@ -28,7 +28,7 @@ class Contracts:
         cls, folder: Path, size: int, max_pages: int | None, earlier: Sequence[StudyQuestion], settings: Settings
     ) -> "Contracts":
         """Read the labels in `folder`, less any that an `earlier` question rested on."""
-        library = Library(changed(settings, docs=[folder / "contracts"]))
+        library = Library(with_changes(settings, docs=[folder / "contracts"]))
         library.refresh()
         pages = {document.source: document.entry.pages for document in library.documents()}
         fit = {name for name, n in pages.items() if not n or LEAST_PAGES <= n <= (max_pages or n)}

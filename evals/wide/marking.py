@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ...report.report import Report
 from ...schema.artifacts import statements_in
-from ...schema.evidence import Evidence, Statement, behind, by_id
+from ...schema.evidence import Evidence, Statement, by_id, cited_records
 from ...schema.task import PlanEntry
 from ..facts import amounts_in, found, states
 from ..questions import AnswerKey
@@ -56,7 +56,7 @@ def mark(key: AnswerKey, report: Report) -> Marking:
     known = by_id(report.evidence, report.claims)
 
     def cited(statement: Statement) -> list[str]:
-        files = (item.source for item in behind(statement.claims, known) if isinstance(item, Evidence))
+        files = (item.source for item in cited_records(statement.claims, known) if isinstance(item, Evidence))
         return mentioned(" ; ".join(dict.fromkeys(PurePath(file).stem for file in files)), key.among)
 
     prose = [statement for statement, label in statements_in(report) if label is None]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ...schema.audit import AuditedFigure
 from ...schema.cells import FigureCheck, FigureStatus
-from ...schema.evidence import Claim, Evidence, behind
+from ...schema.evidence import Claim, Evidence, cited_records
 from ...schema.grid import Column, ColumnType, GridCell
 from ..match.support import Support
 from ..match.verdicts import check_numbers
@@ -27,14 +27,14 @@ def column_for(number: int, figure: AuditedFigure, written: MemoFigure) -> Colum
     else:
         start = written.figure.start - (len(written.sentence) - len(written.sentence.lstrip()))
         marked = f"{written.context[:start]}«{written.text}»{written.context[start + len(written.text) :]}"
-    about = [*written.setting.companies[: written.setting.is_sure], *map(str, written.said.periods)]
-    hints = {"Under": " › ".join(written.setting.headings[::-1]), "Likely about": ", ".join(about)}
+    about = [*written.scope.companies[: written.scope.is_sure], *map(str, written.said.periods)]
+    hints = {"Under": " › ".join(written.scope.headings[::-1]), "Likely about": ", ".join(about)}
     said = " ".join(f"{name}: {hint}." for name, hint in hints.items() if hint)
     question = f"What do the sources give for the same thing as the marked figure, which may be wrong? {marked} {said}"
     return Column(name=column_name(number, figure), type=kind, question=question.strip())
 
 
-def answered(figure: AuditedFigure, cell: GridCell, known: Mapping[str, Evidence | Claim]) -> AuditedFigure:
+def with_answer(figure: AuditedFigure, cell: GridCell, known: Mapping[str, Evidence | Claim]) -> AuditedFigure:
     """Return the figure with a worker's answer applied. Only an answer that passed both checks changes its status."""
     if cell.status != "answered" or not cell.reviewed:
         notes = {
@@ -50,7 +50,7 @@ def answered(figure: AuditedFigure, cell: GridCell, known: Mapping[str, Evidence
     theirs = next((check for check in amounts if _is_rounding(given, check.text)), next(iter(amounts), None))
     check = theirs or FigureCheck(text=given, status="found", cites=claim.citations[0].id)
     status = _status(figure, check) if _is_rounding(figure.meant, given) else "differs"
-    expected, cited = cell.text if status == "differs" else None, behind([check.cites or claim.id], known)
+    expected, cited = cell.text if status == "differs" else None, cited_records([check.cites or claim.id], known)
     source = next((item for item in cited if isinstance(item, Evidence) and item.kind == "passage"), None)
     reason = f"A model read this in the sources, and the verifier agreed: {claim.text}"
     return figure.but(

@@ -42,7 +42,7 @@ def contradictions(figures: Sequence[MemoFigure], ties: Sequence[Tie]) -> list[t
     """Return the positions of each two figures that measure the same thing, and differ by more than rounding."""
     alike: defaultdict[Hashable, list[int]] = defaultdict(list)
     for n, (written, tie) in enumerate(zip(figures, ties, strict=True)):
-        for key in _keys(written, tie) if written.is_measure and not written.setting.is_forecast else ():
+        for key in _keys(written, tie) if written.is_measure and not written.scope.is_forecast else ():
             alike[key].append(n)
     pairs: dict[int, int] = {}
     for first, *later in alike.values():
@@ -70,7 +70,7 @@ def _keys(written: MemoFigure, tie: Tie) -> Iterator[Hashable]:
 
 
 def _company_terms(written: MemoFigure) -> frozenset[str]:
-    return glossary().read(" , ".join(written.setting.companies)).terms - glossary().measures
+    return glossary().read(" , ".join(written.scope.companies)).terms - glossary().measures
 
 
 def _parts(written: MemoFigure) -> frozenset[str]:

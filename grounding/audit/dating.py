@@ -57,7 +57,7 @@ def opening_periods(sentence: str) -> tuple[Period, ...]:
 
 
 def is_base(
-    text: str, figure: Figure, words: str, said: Description, setting: MemoScope, earlier: Sequence[MemoFigure]
+    text: str, figure: Figure, words: str, said: Description, scope: MemoScope, earlier: Sequence[MemoFigure]
 ) -> bool:
     """Return whether the figure is for an earlier period: one that another is compared with, or "the year before's"."""
     if CHANGE not in said.own.needed and _looks_back(words, text):
@@ -68,18 +68,18 @@ def is_base(
         return bool(re.search(r"\bto\s", text[figure.end :])) and not re.search(r"(?i)\brang", text)
     last = earlier[-1]
     before = last.said.own.terms | last.said.background | {CHANGE}
-    return setting.companies[:1] == last.setting.companies[:1] and said.own.needed <= before
+    return scope.companies[:1] == last.scope.companies[:1] and said.own.needed <= before
 
 
 def date_figure(written: MemoFigure, earlier: Sequence[MemoFigure] = ()) -> MemoFigure:
     """Return the figure with the periods that it may be for, likeliest first. `earlier` precede it in its sentence."""
     periods = tuple(dict.fromkeys(_periods(written, earlier)))
     said = written.said._replace(periods=periods[:1], is_implied=False)
-    return replace(written, said=said, setting=replace(written.setting, periods=periods))
+    return replace(written, said=said, scope=replace(written.scope, periods=periods))
 
 
 def _periods(written: MemoFigure, earlier: Sequence[MemoFigure]) -> Sequence[Period]:
-    said, text, usual = written.said, written.sentence, written.setting.periods
+    said, text, usual = written.said, written.sentence, written.scope.periods
     is_open = said.is_implied or said.periods[1:]
     if CHANGE in said.own.needed and not written.is_base and is_open and (later := _later_of_two(text)):
         return later
@@ -89,7 +89,7 @@ def _periods(written: MemoFigure, earlier: Sequence[MemoFigure]) -> Sequence[Per
         # In a note on a quarter, "2022" may be that year's same quarter.
         years = (period.year for period in named if not period.end and not period.quarter)
         return [*named, *(own.but(year=year, end="") for year in years for own in usual[:1] if own.quarter)]
-    current = next((w.setting.periods for w in reversed(earlier) if not w.is_base and w.setting.periods), usual)
+    current = next((w.scope.periods for w in reversed(earlier) if not w.is_base and w.scope.periods), usual)
     if is_named and current and (own := named[0]).quarter and own.quarter != current[0].quarter and own.year:
         # What the first quarter is compared with, "the fourth quarter", is the last year's.
         return [own.but(year=own.year - (written.is_base and own.quarter > (current[0].quarter or 4)))]
@@ -99,7 +99,7 @@ def _periods(written: MemoFigure, earlier: Sequence[MemoFigure]) -> Sequence[Per
         return [*usual[:1], *named] if all(period.end and not period.months for period in said.periods) else named
     if leading := _period_named_before(text, written.figure.start):
         return [_with_year(period, usual) for period in leading]
-    own = [w.setting.periods for w in earlier if not w.is_base and w.setting.companies == written.setting.companies]
+    own = [w.scope.periods for w in earlier if not w.is_base and w.scope.companies == written.scope.companies]
     return [*_longer_period(written), *(own[0] if own else ()), *usual] or _period_after_base(text, named)
 
 
@@ -123,12 +123,12 @@ def _base_periods(words: str, current: Sequence[Period]) -> Sequence[Period]:
 
 def _longer_period(written: MemoFigure) -> Sequence[Period]:
     """In a note on a quarter, the year or year to date that "for the full year" or the like switches to."""
-    now = next(iter(written.setting.periods), Period())
-    if now.quarter in (2, 3) and _YEAR_SO_FAR.search(" , ".join((written.words, *written.setting.headings[:1]))):
+    now = next(iter(written.scope.periods), Period())
+    if now.quarter in (2, 3) and _YEAR_SO_FAR.search(" , ".join((written.words, *written.scope.headings[:1]))):
         return [now.but(months=3 * now.quarter)]
-    opening = [mention.period for words in _OPENS_WITH.findall(written.setting.before) for mention in mentions(words)]
+    opening = [mention.period for words in _OPENS_WITH.findall(written.scope.before) for mention in mentions(words)]
     own = [Period(months=12)] if _WHOLE_YEAR.search(written.words) else opening[-1:]
-    return [_with_year(period, written.setting.periods) for period in own if written.setting.periods and period.months]
+    return [_with_year(period, written.scope.periods) for period in own if written.scope.periods and period.months]
 
 
 def _later_of_two(text: str) -> tuple[Period, ...]:

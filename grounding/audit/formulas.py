@@ -110,8 +110,8 @@ def _earlier(written: MemoFigure) -> Iterator[Operand]:
         periods = year_before(periods)
     # A quarter's balance may be set against the last year's end.
     periods = next(((period,) for period in stated if period.end), periods)
-    said, setting = written.said._replace(periods=periods), replace(written.setting, periods=periods)
-    yield Operand(replace(written, said=said, setting=setting), is_given=False, beside=written)
+    said, scope = written.said._replace(periods=periods), replace(written.scope, periods=periods)
+    yield Operand(replace(written, said=said, scope=scope), is_given=False, beside=written)
 
 
 def _period_order(written: MemoFigure) -> tuple[int, int, bool]:
@@ -179,7 +179,7 @@ def _is_change_in(change: MemoFigure, level: MemoFigure) -> bool:
 def _is_one_measure(new: MemoFigure, old: MemoFigure) -> bool:
     ours, theirs = new.said, old.said
     is_worded = theirs.own.needed <= ours.own.terms | ours.background or ours.own.needed <= theirs.own.terms
-    return is_worded and new.is_like(old) and new.setting.companies == old.setting.companies
+    return is_worded and new.is_like(old) and new.scope.companies == old.scope.companies
 
 
 def _share_in_sentence(

@@ -163,18 +163,18 @@ def _where_it_stands(written: MemoFigure, places: Iterable[Place]) -> str:
 
 def _is_likely(written: MemoFigure, place: Place) -> bool:
     digits, near = digits_of(written.figure), place.match
-    if written.setting.is_forecast and written.setting.is_own_view and not _LOOKS_AHEAD.search(place.quote):
+    if written.scope.is_forecast and written.scope.is_own_view and not _LOOKS_AHEAD.search(place.quote):
         return False  # A reported figure is no source for the writer's own estimate.
     more = 0.6 * (written.figure.bare and not written.is_measure and digits < 3)
-    needed = _LIKELY[digits] + more + 0.6 * written.setting.is_forecast - 0.4 * (digits > 2 and near.shared >= 0.7)
+    needed = _LIKELY[digits] + more + 0.6 * written.scope.is_forecast - 0.4 * (digits > 2 and near.shared >= 0.7)
     return near.shared > 0 and near.is_named and near.score >= needed
 
 
 def _may_be_right(written: MemoFigure, difference: Tie) -> bool:
     """Whether the place can hold the right value. Someone else's forecast can only have been miscopied."""
     assert difference.place
-    if written.setting.is_forecast:
-        is_likely = not written.setting.is_own_view and difference.score >= 1
+    if written.scope.is_forecast:
+        is_likely = not written.scope.is_own_view and difference.score >= 1
         return is_likely and bool(miscopy_cause(written.figure, difference.place))
     is_its_value = holds(written.figure, difference.place) or is_consistent(written.figure, difference.place)
     return not is_its_value and not is_other_period(written, difference.place)
@@ -187,11 +187,11 @@ def _merit(written: MemoFigure, place: Place | None) -> float:
 
 def is_other_period(written: MemoFigure, place: Place) -> bool:
     """Return whether the place is for none of the periods that the figure may be for."""
-    periods, calendar = written.setting.periods, place.page.calendar
+    periods, calendar = written.scope.periods, place.page.calendar
     outcomes = {place.agrees(period) for period in periods}
     if "same" in outcomes or not outcomes:
         return False
-    if written.setting.is_forecast and not place.cell and _LOOKS_AHEAD.search(place.quote):
+    if written.scope.is_forecast and not place.cell and _LOOKS_AHEAD.search(place.quote):
         return False  # Guidance is not for the period that its filing reports on.
     # People call a year that ends in January 2020 "2019", whatever the company calls it.
     early = {f"{p.year + 1}-0{month}" for p in periods if p.year and not p.months for month in (1, 2)}
@@ -218,7 +218,7 @@ def in_period(written: MemoFigure, place: Place) -> Iterator[Place]:
 
 
 def _confirms(written: MemoFigure, place: Place) -> bool:
-    if not place.cell or written.setting.is_forecast or not place.match.is_plain:
+    if not place.cell or written.scope.is_forecast or not place.match.is_plain:
         return False
     # A segment's name alone doesn't say which of its figures is meant.
     if not place.reader.fitter.said.own.needed - place.reader.parts or not place.reader.fitter.fit(place.cell).is_whole:

@@ -11,7 +11,7 @@ from ...schema.errors import InputError
 from ..match.verdicts import parts_of
 from ..parse.figures import Figure, numerals
 from ..parse.notation import blank_out, plain
-from ..parse.sentences import described
+from ..parse.sentences import describe
 from ..parse.terms import CHANGE, glossary
 from ..parse.units import currencies, scales_in, unit_lines
 from ..parse.vocabulary import DESIGNATORS
@@ -111,16 +111,16 @@ def _figures(sentence: str, marks: str = "") -> tuple[str, list[Figure]]:
 def _in_sentence(sentence: str, block: int, offset: int, tracker: ScopeTracker, lead: str = "") -> Iterator[MemoFigure]:
     """In a table, `lead` is the label of the row in which the sentence stands."""
     text, found = _figures(sentence, tracker.marks)
-    setting = tracker.read(text)
+    scope = tracker.read(text)
     measured = [figure for figure in found if figure.role == "figure"]
     said, earlier = describe_figures(text, measured), list[MemoFigure]()
     for n, figure in enumerate(found):
         low, high = found[n - 1].end if n else 0, found[n + 1].start if found[n + 1 :] else len(text)
         words = f"{text[low : figure.start]} {re.split(r'[,;:(]', text[figure.end : high])[0]}"
-        own, words = said.get(figure.start) or (described(words, text), words)
+        own, words = said.get(figure.start) or (describe(words, text), words)
         if lead and not own.own.needed - {CHANGE}:
             own = own._replace(own=own.own._replace(needed=own.own.needed | glossary().read(lead).needed))
-        own_setting = tracker.of_figure(text, figure, words, setting)
+        own_scope = tracker.of_figure(text, figure, words, scope)
         closing = text[figure.end : figure.end + 1] == ")" and figure.text.count("(") > figure.text.count(")")
         is_multiple = figure.bare and bool(re.match(r"[x×]\b", text[figure.end :]))
         written = MemoFigure(
@@ -131,9 +131,9 @@ def _in_sentence(sentence: str, block: int, offset: int, tracker: ScopeTracker, 
             text,
             sentence.strip(),
             own,
-            own_setting,
+            own_scope,
             words,
-            is_base(text, figure, words, own, own_setting, earlier),
+            is_base(text, figure, words, own, own_scope, earlier),
         )
         written = date_figure(written, earlier)
         earlier += [written] if figure.role == "figure" else []
@@ -198,7 +198,7 @@ def _cell(
     """`around` are the cell's row label, its column's head, its sub-heading, and its table's corner and caption."""
     label, head, *titles = (plain(_NO_FIGURES.sub(" ", text)).replace("Category", "") for text in around)
     words = _NO_MEASURE.sub(" ", f"{label} , {head}")
-    setting, said = tracker.of_cell(f"{words} , {titles[0]}", *titles[1:]), described(words)
+    scope, said = tracker.of_cell(f"{words} , {titles[0]}", *titles[1:]), describe(words)
     said = said._replace(
         own=said.own._replace(needed=said.own.needed | _measure_from_titles(said.own.needed, titles)),
         background=glossary().read(" , ".join(titles[:2])).terms,
@@ -214,9 +214,9 @@ def _cell(
         block.text,
         " · ".join(filter(None, (around[2], around[0], around[1]))),
         said,
-        replace(setting, is_forecast=setting.is_forecast or is_forecast(f"{label} , {head}")),
+        replace(scope, is_forecast=scope.is_forecast or is_forecast(f"{label} , {head}")),
         words,
-        is_base(block.text, figure, words, said, setting, ()),
+        is_base(block.text, figure, words, said, scope, ()),
         block.position,
         label.strip(),
         head.strip(),

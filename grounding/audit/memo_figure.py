@@ -56,7 +56,7 @@ class MemoFigure:
     """What the reader is shown: the sentence, or the cell's row and column."""
     said: Description
     """Its description, with the likeliest of its periods."""
-    setting: MemoScope
+    scope: MemoScope
     words: str = ""
     """The words of the sentence that are about it."""
     is_base: bool = False
@@ -77,7 +77,7 @@ class MemoFigure:
     @property
     def company(self) -> str:
         """The company that it is likeliest to be about, or nothing."""
-        return next(iter(self.setting.companies), "")
+        return next(iter(self.scope.companies), "")
 
     @property
     def group(self) -> Hashable:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from ..parse.figures import Figure
 from ..parse.notation import blank_out
-from ..parse.sentences import DOWN, MOVE_AFTER, OTHER_BASIS, UP, Description, described, descriptions
+from ..parse.sentences import DOWN, MOVE_AFTER, OTHER_BASIS, UP, Description, describe, descriptions
 from ..parse.terms import CHANGE, DATA, Wording, glossary, stem
 from ..parse.timing import RELATIVE
 from ..parse.vocabulary import HEDGES, either
@@ -64,7 +64,7 @@ def describe_figures(text: str, figures: Sequence[Figure]) -> dict[int, tuple[De
         words = f"{before}{' %' * bool(figure.rate)} {after}"
         is_noun = move and (move[0].endswith("of ") or move[0].startswith(" "))
         measured = words.replace(move[0].strip(), " ") if move and is_noun else words
-        this = described(f"{RELATIVE.sub(' ', measured)} , {' '.join(_OTHER_BASIS.findall(text, 0, end))}")
+        this = describe(f"{RELATIVE.sub(' ', measured)} , {' '.join(_OTHER_BASIS.findall(text, 0, end))}")
         own, said = this.own, whole[figure.start]
         if last and not own.needed - _OF_THE_LAST - glossary().read(said.subject).terms:
             # Nothing names its measure, so it is the last figure's, if it is that again in another form or period.

@@ -75,7 +75,7 @@ class _Recomputation:
         is_denied = stated.status == "differs" and (formula.is_sum or not (formula.is_given or self._fits(self._true)))
         if stated.status == "confirmed" or is_denied:
             return stated
-        if not self._is_sourced or self._written.setting.is_forecast:
+        if not self._is_sourced or self._written.scope.is_forecast:
             return stated if stated.status == "found" else Tie(reason="It follows from operands that have no source.")
         is_proved = all(tie.status in PROVED or (tie.status == "differs" and tie.place) for tie in self._ties)
         if is_proved and (self._fits(self._true) or self._fits(self._given)):
@@ -91,7 +91,7 @@ class _Recomputation:
             return replace(stated, reason=note) if is_remarkable else stated
         if formula.is_given and may_be_rounding and not self._is_sourced:
             return stated
-        if not formula.is_sure or self._written.setting.is_forecast:
+        if not formula.is_sure or self._written.scope.is_forecast:
             return Tie(reason=note) if stated.status == "absent" and formula.is_given else stated
         if not formula.is_given and (stated.status == "differs" or any(t.status != "confirmed" for t in self._ties)):
             return stated

@@ -121,10 +121,10 @@ class ScopeTracker:
         self._paragraph = MemoScope(named[:1] or before.companies, periods=opening or before.periods, before=so_far)
         headings = tuple(section.text for section in reversed(self._headings))
         is_ahead = bool(_AHEAD.search("".join(headings[:1])))
-        setting = MemoScope(companies, is_sure, before.periods, before=before.before, headings=headings)
-        return replace(setting, is_forecast=is_ahead, is_own_view=True)
+        scope = MemoScope(companies, is_sure, before.periods, before=before.before, headings=headings)
+        return replace(scope, is_forecast=is_ahead, is_own_view=True)
 
-    def of_figure(self, sentence: str, figure: Figure, words: str, setting: MemoScope) -> MemoScope:
+    def of_figure(self, sentence: str, figure: Figure, words: str, scope: MemoScope) -> MemoScope:
         """Return the scope of one of the sentence's figures, which `words` are about."""
         names = self._names(sentence)
         link = _OWNER_AFTER.match(sentence, figure.end)
@@ -134,35 +134,33 @@ class ScopeTracker:
         others = _distinct(name for _, name in earlier)
         if owners:
             joint = len(others) > 1 and re.search(r"\b(?:respectively|combined|together)\b", sentence)
-            setting = replace(setting, companies=_distinct((*owners, *others)), is_sure=not joint)
-        elif set(others) - set(setting.companies[:1]):
-            setting = replace(setting, companies=_distinct((*setting.companies, *others)), is_sure=False)
-        is_own = setting.is_forecast or bool(_FIRST_PERSON.search(sentence, 0, figure.end + 20))
+            scope = replace(scope, companies=_distinct((*owners, *others)), is_sure=not joint)
+        elif set(others) - set(scope.companies[:1]):
+            scope = replace(scope, companies=_distinct((*scope.companies, *others)), is_sure=False)
+        is_own = scope.is_forecast or bool(_FIRST_PERSON.search(sentence, 0, figure.end + 20))
         ahead = is_forecast(words, sentence[: figure.start])
-        return self._with_periods(replace(setting, is_forecast=setting.is_forecast or ahead, is_own_view=is_own))
+        return self._with_periods(replace(scope, is_forecast=scope.is_forecast or ahead, is_own_view=is_own))
 
     def of_cell(self, axes: str, corner: str, caption: str) -> MemoScope:
         """Return the scope of a table's cell, whose row and column are `axes`."""
         self._paragraph = MemoScope()
-        setting = self.read("")
+        scope = self.read("")
         names = (_distinct(name for _, name in self._names(text)) for text in (axes, corner, caption))
         if owners := next((found for found in names if len(found) == 1), ()):
-            setting = replace(setting, companies=owners, is_sure=True)
+            scope = replace(scope, companies=owners, is_sure=True)
         periods = reporting_periods(corner) or reporting_periods(caption)
-        return self._with_periods(replace(setting, periods=periods, before=caption))
+        return self._with_periods(replace(scope, periods=periods, before=caption))
 
-    def _with_periods(self, setting: MemoScope) -> MemoScope:
+    def _with_periods(self, scope: MemoScope) -> MemoScope:
         """Add the periods of the headings, or else those first given for its company, after its paragraph's own."""
-        company, in_headings = setting.companies[:1], self._in_headings()
+        company, in_headings = scope.companies[:1], self._in_headings()
         # An outer heading's period is less likely than an inner one's, and still possible.
         headed = [p for s in self._headings[::-1] if not s.companies or {*company} & {*s.companies} for p in s.periods]
         usual = headed or next(self._periods[n] for n in (*company, *in_headings[:1], "") if n in self._periods)
-        setting = replace(setting, reported=tuple(usual[:1]))
+        scope = replace(scope, reported=tuple(usual[:1]))
         # A sentence about its customer or rival may still be from the filing of the section's company.
-        companies = (
-            _distinct((*company, *in_headings[: len(in_headings) == 1])) if setting.is_sure else setting.companies
-        )
-        return replace(setting, companies=companies, periods=tuple(dict.fromkeys((*setting.periods, *usual))))
+        companies = _distinct((*company, *in_headings[: len(in_headings) == 1])) if scope.is_sure else scope.companies
+        return replace(scope, companies=companies, periods=tuple(dict.fromkeys((*scope.periods, *usual))))
 
     def _main_company(self, blocks: Sequence[DocumentBlock]) -> tuple[str, ...]:
         """The company that the whole document is about: the only one in its headings, or far the most often named."""

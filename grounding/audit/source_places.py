@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from ...schema.cells import Cell, Period
-from ..match.fitting import AXIS, Fitter
-from ..match.naming import is_below_zero, is_loss
+from ..match.cell_choice import is_below_zero, is_loss
+from ..match.cell_fit import AXIS, Fitter
 from ..parse.calendars import Agreement, agreement, in_calendar
 from ..parse.figures import Figure
 from ..parse.periods import Mention, mentions, merge_periods

@@ -24,13 +24,15 @@ _NAME = r"(?<![\w.])[^\W\d]\w*"
 
 def calculations(expression: str, citations: Iterable[Citation], known: Citable) -> list[Evidence]:
     """Return one piece of evidence for each `name = formula`. Raises `Ungrounded` for the first that fails."""
-    results, problems = attempted(expression, citations, known)
+    results, problems = try_calculations(expression, citations, known)
     if problems:
         raise Ungrounded(problems[0])
     return results
 
 
-def attempted(expression: str, citations: Iterable[Citation], known: Citable) -> tuple[list[Evidence], list[str]]:
+def try_calculations(
+    expression: str, citations: Iterable[Citation], known: Citable
+) -> tuple[list[Evidence], list[str]]:
     """Return the results that hold, and the problems of the rest. Raises `Ungrounded` if the call itself is unsound."""
     lines = [line.strip() for line in re.split(r"[;\n]", plain(expression[: 2 * LONGEST + 1])) if line.strip()]
     citations = list(citations)

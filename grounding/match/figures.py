@@ -15,8 +15,8 @@ from ..parse.terms import glossary
 from ..parse.units import unit_lines
 from ..parse.vocabulary import SCALE_NAMES
 from .amounts import Likeness, likeness, scales
-from .fitting import Fitter
-from .naming import Naming
+from .cell_choice import CellChooser
+from .cell_fit import Fitter
 from .support import Support
 
 _MOST_MATCHES = 50
@@ -164,9 +164,9 @@ def _is_exact(match: _Match, cell: Cell) -> bool:
     return bool(error) if reading.is_bound else reading.hedge == "about" or error <= step_of(claimed) / 2
 
 
-def _naming(figure: Figure, said: Description, source: Support) -> Naming:
+def _naming(figure: Figure, said: Description, source: Support) -> CellChooser:
     fitter = Fitter(said, source.cells, source.heading, source.name, glossary())
-    return Naming(fitter, partial(may_hold, figure))
+    return CellChooser(fitter, partial(may_hold, figure))
 
 
 def _from_claim(figure: Figure, match: _Match, said: Description) -> FigureCheck:

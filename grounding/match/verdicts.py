@@ -6,7 +6,7 @@ from ...schema.cells import FigureCheck
 from ..parse.figures import Figure, numbers
 from ..parse.notation import blank_out, plain
 from ..parse.periods import Mention, mentions
-from ..parse.sentences import Description, described, descriptions
+from ..parse.sentences import Description, describe, descriptions
 from ..parse.timing import RELATIVE
 from .dates import check_date
 from .figures import check_figure
@@ -50,6 +50,6 @@ def first_reason(checks: Iterable[FigureCheck]) -> str:
 
 
 def _with_label(said: Description, label: str) -> Description:
-    around = described(label)
+    around = describe(label)
     own = said.own._replace(needed=said.own.needed | around.own.needed)
     return said._replace(own=own, periods=around.periods, is_implied=False, names=around.names)

@@ -58,7 +58,7 @@ class Description(NamedTuple):
     """The name that the sentence is about, if it plainly has one."""
 
 
-def described(words: str, sentence: str = "", terms: Glossary | None = None) -> Description:
+def describe(words: str, sentence: str = "", terms: Glossary | None = None) -> Description:
     """Return the description that all of `words` give. Use `descriptions` for a text with several figures."""
     terms, dated = terms or glossary(), mentions(words)
     return Description(
@@ -85,7 +85,7 @@ def descriptions(text: str, figures: Sequence[Figure]) -> dict[int, Description]
     for figure, limit, timing in zip(figures, following, timings(text, bare, figures, dated), strict=False):
         high = _end_of_words(bare, figure.end, limit)
         words = _FULL_STOP.split(bare[low : figure.start])[-1] + " %" * bool(figure.rate) + bare[figure.end : high]
-        this = described(f"{_LEADING.sub(' ', RELATIVE.sub(' ', words))} , {basis}", bare[:high])
+        this = describe(f"{_LEADING.sub(' ', RELATIVE.sub(' ', words))} , {basis}", bare[:high])
         if said and not this.own.needed - {CHANGE} - glossary().read(f"{this.subject} , {basis}").terms:
             # A price that follows a count is not that count's measure, nor is reported growth organic growth's.
             alike = (figure.rate or bool(figure.currency) == last_is_money) and not _OWN_BASIS.search(words)

@@ -7,7 +7,7 @@ from ...schema.cells import Cell
 from ...schema.grid import Column, ColumnType
 from ..claims import Ungrounded
 from ..match.amounts import scales
-from ..match.naming import has_both_directions, is_below_zero, is_loss, names_outflow
+from ..match.cell_choice import has_both_directions, is_below_zero, is_loss, names_outflow
 from ..match.support import Support
 from ..match.verdicts import check_numbers, first_reason
 from ..parse.figures import Figure, numbers

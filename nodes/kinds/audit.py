@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from ...agents.meter import Meter
-from ...agents.part_attempt import PartAttempt
-from ...grounding.audit.answers import answered, column_for, column_name
+from ...agents.rows.part_attempt import PartAttempt
+from ...grounding.audit.answers import column_for, column_name, with_answer
 from ...grounding.audit.listing import require_figures
 from ...grounding.claims import with_quoted_cells
 from ...grounding.parse.terms import glossary
 from ...schema.audit import Audit, AuditedFigure
 from ...schema.errors import InputError
-from ...schema.evidence import Citable, Claim, Evidence, Statement, behind
+from ...schema.evidence import Citable, Claim, Evidence, Statement, cited_records
 from ...schema.record import Json
 from ...schema.rows import RowTask
 from ...schema.state import State, Turn, Update
@@ -20,9 +20,9 @@ from ...sources.audit.copies import copies_of
 from ...sources.audit.reading import read_request
 from ...sources.audit.tie_out import Tied, tie_out
 from ...sources.documents.rows import row_files
-from .. import rows
+from ..rows.tasks import after_review, attempt_row
+from ..rules.stopping import rows_stop_reason
 from ..run import Run
-from ..stopping import rows_stop_reason
 from .kind import Kind
 
 MOST_OPEN = 12
@@ -52,12 +52,12 @@ def plan(state: State, run: Run) -> Update:
     for part in _parts(tied):
         task = _part_task(f"part_{len(tasks) + 1:04}", part, known, run)
         tasks[task.id] = task
-    cited = behind((claim.id for task in tasks.values() for claim in task.claims), known)
+    cited = cited_records((claim.id for task in tasks.values() for claim in task.claims), known)
     left_out = [d.source for d in copies if d.entry.hash != audit.hash]
     return {
         "turn": state.turn.but(audit=audit.but(figures=[each.figure for each in tied])),
         "tasks": tasks,
-        "evidence": {item.id: item for item in behind(_evidence_ids(tied), known) if isinstance(item, Evidence)}
+        "evidence": {item.id: item for item in cited_records(_evidence_ids(tied), known) if isinstance(item, Evidence)}
         | with_quoted_cells(cited),
         "reused": [],
         "warnings": [
@@ -112,7 +112,7 @@ def _part_task(id_: str, part: Sequence[tuple[int, Tied]], known: Citable, run: 
 
 
 def attempt(job: Job, run: Run, meter: Meter) -> tuple[Task, Citable]:
-    return rows.attempt(job, run, meter, by=PartAttempt)
+    return attempt_row(job, run, meter, by=PartAttempt)
 
 
 def assemble(state: State, run: Run, meter: Meter) -> Json:
@@ -120,7 +120,9 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
     audit = state.turn.audit or Audit(document="")
     cells = {name: cell for task in state.tasks.values() if task.row for name, cell in task.row.cells.items()}
     numbered = [(figure, cells.get(column_name(n, figure))) for n, figure in enumerate(audit.figures, 1)]
-    figures = {f.id: _unless_withdrawn(answered(f, cell, state.citable) if cell else f, state) for f, cell in numbered}
+    figures = {
+        f.id: _unless_withdrawn(with_answer(f, cell, state.citable) if cell else f, state) for f, cell in numbered
+    }
     unsettled = sum(c.status == "failed" or (c.status == "answered" and not c.reviewed) for c in cells.values())
     gaps = [
         *audit.unread,
@@ -128,7 +130,7 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
     ]
     clashes = [_contradiction(figures[f.contradicts], f) for f in figures.values() if f.contradicts in figures]
     ids = [id_ for f in figures.values() for id_ in (*f.claims, (f.check and f.check.cites) or "")]
-    cited = behind(ids, state.citable)
+    cited = cited_records(ids, state.citable)
     names = {item.source for item in cited if isinstance(item, Evidence)}
     about = " ".join(block.text for block in audit.blocks if block.kind == "heading")[:1_000] or audit.document
     return {
@@ -139,7 +141,9 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
         "contradictions": clashes,
         "gaps": gaps,
         "confidence": fmean([figure.status not in ("absent", "unchecked") for figure in figures.values()] or [0]),
-        "warnings": run.toolbox.library.narrowed(dict.fromkeys([*state.warnings, *meter.warnings]), about, names),
+        "warnings": run.toolbox.library.report_warnings(
+            dict.fromkeys([*state.warnings, *meter.warnings]), about, names
+        ),
         "claims": [item for item in cited if isinstance(item, Claim)],
         "evidence": [item for item in cited if isinstance(item, Evidence)],
     }
@@ -159,4 +163,4 @@ def _contradiction(first: AuditedFigure, later: AuditedFigure) -> Statement:
     return Statement(text=text, claims=tuple(dict.fromkeys((*first.claims, *later.claims))))
 
 
-AUDIT = Kind(request, plan, attempt, rows_stop_reason, assemble, rows.after_review)
+AUDIT = Kind(request, plan, attempt, rows_stop_reason, assemble, after_review)

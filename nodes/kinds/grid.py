@@ -9,21 +9,21 @@ from ...grounding.claims import with_quoted_cells
 from ...report.report import Report
 from ...schema.errors import InputError
 from ...schema.events import Filled
-from ...schema.evidence import Claim, Evidence, behind
+from ...schema.evidence import Claim, Evidence, cited_records
 from ...schema.record import Json
 from ...schema.rows import RowTask
 from ...schema.state import State, Turn, Update
 from ...schema.task import Job, Task
 from ...schema.usage import FREE
 from ...sources.columns import read_request
-from ...sources.documents.folders import a_few, list_files
+from ...sources.documents.indexing.folders import a_few, list_files
 from ...sources.documents.rows import rows_of
-from .. import rows
-from ..budget import estimated_cost
-from ..caveats import definitions
-from ..refresh import EarlierGrid, changes_in, lacks_review
+from ..rows.refresh import EarlierGrid, changes_in, lacks_review
+from ..rows.tasks import after_review, announce, as_grid, as_row, attempt_row, require_rows_within_limit, row_task
+from ..rules.budget import estimated_cost
+from ..rules.stopping import rows_stop_reason
 from ..run import Run
-from ..stopping import rows_stop_reason
+from ..writing.caveats import definitions
 from .kind import Kind
 
 MOST_GAPS = 20
@@ -37,7 +37,7 @@ def request(state: State, run: Run) -> Turn | None:
     if not run.settings.docs:
         raise InputError("A grid is filled from your files: give --docs.")
     files = list_files(run.settings.docs, run.settings.home)[0] if grid.every_file else ()
-    rows.require_rows_within_limit(len(files) + len(grid.rows or ()), run)
+    require_rows_within_limit(len(files) + len(grid.rows or ()), run)
     return Turn(kind="grid", query=grid.query, grid=grid, approved=True)
 
 
@@ -52,7 +52,7 @@ def plan(state: State, run: Run) -> Update:
     labels = {row.label for row in files}
     names = [name for name in asked.rows or () if name not in labels]
     found = [*files, *(rows_of(run.toolbox.library, names) if names else ())]
-    rows.require_rows_within_limit(len(found), run)
+    require_rows_within_limit(len(found), run)
     earlier = EarlierGrid(last, asked.columns, run) if last and last.kind == "grid" else None
     tasks: dict[str, Task] = {}
     kept: dict[str, Evidence] = {}
@@ -60,17 +60,17 @@ def plan(state: State, run: Run) -> Update:
         id_ = f"row_{number:04}"
         row, records = earlier.carry_over(row) if earlier else (row, [])
         claims = [record.but(sub_question=id_) for record in records if isinstance(record, Claim)]
-        tasks[id_] = rows.row_task(id_, row, asked.columns, run).but(claims=claims)
+        tasks[id_] = row_task(id_, row, asked.columns, run).but(claims=claims)
         kept |= {record.id: record for record in records if isinstance(record, Evidence)}
     budget = GRID.budget(run, state.usage)
     if budget.shortfall(estimated_cost(tasks.values())):
         # Lookup is free, so only what it leaves counts against the budget.
         for task in [task for task in tasks.values() if task.is_open]:
             job = Job(run_id=run.id, query=state.turn.query, overrides=run.overrides, task=task, allowance=FREE)
-            task, shown = rows.attempt(job, run, Meter("plan", FREE, run.settings.worker_timeout), only_lookup=True)
+            task, shown = attempt_row(job, run, Meter("plan", FREE, run.settings.worker_timeout), only_lookup=True)
             tasks[task.id] = task.but(status="pending") if task.is_open else task
-            kept |= with_quoted_cells(behind((claim.id for claim in task.claims), shown))
-    filled = tuple(rows.as_row(task.row) for task in tasks.values() if task.row)
+            kept |= with_quoted_cells(cited_records((claim.id for claim in task.claims), shown))
+    filled = tuple(as_row(task.row) for task in tasks.values() if task.row)
     run.emit(Filled(columns=asked.columns, rows=filled, estimate=(needed := estimated_cost(tasks.values()))))
     if shortfall := budget.shortfall(needed):
         raise InputError(f"Filling {sum(task.is_open for task in tasks.values()):,} rows {shortfall}")
@@ -81,7 +81,7 @@ def plan(state: State, run: Run) -> Update:
 def assemble(state: State, run: Run, meter: Meter) -> Json:
     """Return the fields of a grid's report."""
     found = [task.row for task in state.tasks.values() if task.row]
-    grid = rows.as_grid(found, named_rows=(state.turn.grid and state.turn.grid.rows) or ())
+    grid = as_grid(found, named_rows=(state.turn.grid and state.turn.grid.rows) or ())
     changes = [c for row, now in zip(found, grid.rows, strict=True) for c in changes_in(row.before, now, state.citable)]
     terms = terms_in(run.settings.terms, *(text for column in grid.columns for text in (column.name, column.question)))
     gaps, cells = _gaps(found), [cell for row in found for cell in row.cells.values()]
@@ -101,9 +101,9 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
         "gaps": gaps,
         "assumptions": definitions(terms),
         "confidence": fmean([task.verdict.confidence for task in state.tasks.values() if task.verdict] or [0]),
-        "warnings": run.toolbox.library.narrowed(dict.fromkeys([*state.warnings, *meter.warnings]), "", sources),
+        "warnings": run.toolbox.library.report_warnings(dict.fromkeys([*state.warnings, *meter.warnings]), "", sources),
         "claims": list(state.claims.values()),
-        "evidence": [item for item in behind(state.claims, state.citable) if isinstance(item, Evidence)],
+        "evidence": [item for item in cited_records(state.claims, state.citable) if isinstance(item, Evidence)],
     }
 
 
@@ -114,4 +114,4 @@ def _gaps(found: Sequence[RowTask]) -> list[str]:
     return gaps[:MOST_GAPS] + rest
 
 
-GRID = Kind(request, plan, rows.attempt, rows_stop_reason, assemble, rows.after_review, rows.announce)
+GRID = Kind(request, plan, attempt_row, rows_stop_reason, assemble, after_review, announce)

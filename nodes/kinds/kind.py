@@ -11,9 +11,9 @@ from ...schema.rounds import StopReason
 from ...schema.state import State, Turn, Update
 from ...schema.task import Job, Task
 from ...schema.usage import Usage
-from ..budget import NO_RESERVES, Budget
+from ..rules.budget import NO_RESERVES, Budget
+from ..rules.stopping import Progress
 from ..run import Run
-from ..stopping import Progress
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from ...schema.state import LONGEST_QUERY, Exchange, State, Turn, Update
 from ...schema.submissions import Plan, SubQuestion
 from ...schema.task import Job, Task, as_tasks
 from ...schema.warning_forms import WarningForm
+from ..rules.stopping import stop_reason
 from ..run import Run
-from ..stopping import stop_reason
-from ..writing import question_report
+from ..writing.question_report import question_report
 from .kind import Kind
 
 MOST_MESSAGES = 6

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ...grounding.parse.figures import figures
 from ...schema.cells import FigureCheck, weakest
-from ...schema.evidence import Citation, Claim, Evidence, behind, by_id
+from ...schema.evidence import Citation, Claim, Evidence, by_id, cited_records
 from ..content import ReportContent
 from ..phrases import Words
 from ..provenance.calculations import result_text, terms_of
@@ -86,7 +86,7 @@ class SourceNotes:
 
     def evidence_of(self, id_: str) -> list[Evidence]:
         """Return all the evidence that `id_` rests on, however indirectly."""
-        return [item for item in behind([id_], self.known) if isinstance(item, Evidence)]
+        return [item for item in cited_records([id_], self.known) if isinstance(item, Evidence)]
 
     def one_line(self, number: int) -> str:
         """Return a note's sources and marks in one line, for a footnote or a terminal."""

@@ -4,8 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from ...grounding.match.amounts import UNSCALED
-from ...grounding.match.support import Support
+from ...grounding.match.amounts import PERCENT_RESULT, UNSCALED
 from ...schema.evidence import Citable, Evidence
 from .locations import Location, locate_operand
 
@@ -51,7 +50,7 @@ def result_text(calculation: Evidence) -> str:
     if re.fullmatch(r"-?[\d,]*\.\d+", value):
         exact = Decimal(value.replace(",", ""))
         value = f"{round(exact, max(2, 5 - exact.adjusted())).normalize():,f}"
-    if Support.of(calculation).in_percent and calculation.heading.startswith("Result"):
+    if calculation.heading == PERCENT_RESULT:
         return f"{value}%"
     unit = "" if calculation.heading == UNSCALED else calculation.heading.strip("()")
     return f"{value} ({unit[0].lower()}{unit[1:]})" if unit else value

@@ -14,7 +14,7 @@ from ...grounding.parse.figures import Figure, numbers
 from ...grounding.parse.notation import plain
 from ...grounding.parse.quotes import Span, places
 from ...schema.cells import Cell, FigureCheck
-from ...schema.evidence import Citable, Citation, Claim, Evidence, behind, by_id, cited_by
+from ...schema.evidence import Citable, Citation, Claim, Evidence, by_id, cited_by, cited_records
 from ..phrases import Words
 
 MOST_PLACES = 4
@@ -51,7 +51,7 @@ def locate_figure(check: FigureCheck, claims: Sequence[str], known: Citable) -> 
 def quoted_locations(ids: Iterable[str], known: Citable) -> Iterator[Location]:
     """Return the quoted evidence that these claims rest on, however indirectly, with no one figure marked."""
     ids = list(ids)
-    claims = [item for item in behind(ids, known) if isinstance(item, Claim)]
+    claims = [item for item in cited_records(ids, known) if isinstance(item, Claim)]
     cited = dict.fromkeys(ids, ()) | quotes_by_id(citation for claim in claims for citation in claim.citations)
     return (Location(item, quotes) for id_, quotes in cited.items() if isinstance(item := known.get(id_), Evidence))
 
@@ -80,7 +80,10 @@ def verdicts_of(claim: Claim, known: Citable) -> Sequence[FigureCheck]:
     """Return the verdicts on a claim's figures. One of an earlier version has none, so it is checked again."""
     if claim.figures:
         return claim.figures
-    records: tuple[Any, ...] = (claim, *behind([claim.id], known))  # Pydantic makes them hashable only at run time.
+    records: tuple[Any, ...] = (
+        claim,
+        *cited_records([claim.id], known),
+    )  # Pydantic makes them hashable only at run time.
     return _check_again(*records)
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from ...schema.audit import AuditedFigure
 from ...schema.cells import FigureCheck
-from ...schema.evidence import Citable, Claim, Evidence, behind, cited_by
+from ...schema.evidence import Citable, Claim, Evidence, cited_by, cited_records
 from ..phrases import Words
 from .locations import Location, locate_figure, quotes_by_id
 
@@ -64,7 +64,7 @@ def link_to(evidence: Evidence) -> str | None:
 
 def _provenance(ids: Iterable[str], known: Citable, location: Location | None) -> Provenance:
     """What stands behind the figure's own `location` if that is known, and otherwise behind all of `ids`."""
-    chain = behind([location.evidence.id] if location else ids, known)
+    chain = cited_records([location.evidence.id] if location else ids, known)
     quotes = quotes_by_id(citation for link in chain for citation in cited_by(link))
     if location:
         # Where no claim quotes the source, the quote is the line that holds the value.

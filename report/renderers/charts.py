@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from ...config.extras import lacking
+from ...config.extras import install_hint
 from ...schema.artifacts import Chart
 
 BLUE, GREEN, RED = "#3572b0", "#2f8f6b", "#c9523f"
@@ -25,7 +25,7 @@ _LOOK = {
 
 def chart_svg(chart: Chart) -> str | None:
     """Return a chart as SVG, or None if it has no points or the `export` extra isn't installed."""
-    if lacking("export") or not chart.points:
+    if install_hint("export") or not chart.points:
         return None
     converter: Any = import_module("vl_convert")
     return converter.vegalite_to_svg(specification(chart), allowed_base_urls=[])

@@ -74,24 +74,24 @@ class AuditSources:
 
     def candidates(self, written: MemoFigure) -> list[Candidate]:
         """Return the files of the figure's company, the filing for its period first, and then the best of the rest."""
-        setting = written.setting
+        scope = written.scope
         own = {
-            document: Candidate(self._file(document), setting.is_sure and not n, not n)
-            for n, company in enumerate(setting.companies[:3])
+            document: Candidate(self._file(document), scope.is_sure and not n, not n)
+            for n, company in enumerate(scope.companies[:3])
             for document in self._filings(company, written)[: 2 if n else MOST_FILES]
         }
-        rest = (d for d in self.library.documents() if d not in own and not (setting.companies and d.company))
+        rest = (d for d in self.library.documents() if d not in own and not (scope.companies and d.company))
         if len(others := likeliest_first(rest, written.period)) > MOST_FILES:
-            others = self.library.best_matching(f"{written.words} {' '.join(setting.headings[:1])}", others)
+            others = self.library.best_matching(f"{written.words} {' '.join(scope.headings[:1])}", others)
         for document in others[:MOST_FILES]:
             is_rival = self._has_many_filers and bool(document.company)
-            own[document] = Candidate(self._file(document), not (setting.companies or is_rival), not is_rival)
+            own[document] = Candidate(self._file(document), not (scope.companies or is_rival), not is_rival)
         found = own.values()
         return [Candidate(c.file, False, False) if self._names_stranger(written, c.file) else c for c in found]
 
     def about(self, written: MemoFigure) -> list[Document]:
         """Return the files in which a worker may look for a figure."""
-        own = (d for company in written.setting.companies[:3] for d in self._of[company][:MOST_FOR_WORKER])
+        own = (d for company in written.scope.companies[:3] for d in self._of[company][:MOST_FOR_WORKER])
         return [*dict.fromkeys([*(candidate.file.document for candidate in self.candidates(written)), *own])]
 
     def likeliest_period(self, figures: Sequence[MemoFigure]) -> Period | None:
@@ -115,8 +115,8 @@ class AuditSources:
         """Return what to look for in this file: the figure's words without its company, and with any segment."""
         said, read = written.said, self.terms.read
         # In another company's filing, the name of a customer or rival is a word to look for.
-        owners = [company for company in written.setting.companies if file.document in self._of[company]]
-        called = " , ".join(name for company in owners or written.setting.companies for name in self._called[company])
+        owners = [company for company in written.scope.companies if file.document in self._of[company]]
+        called = " , ".join(name for company in owners or written.scope.companies for name in self._called[company])
         company = read(f"{called} , {file.document.company}").terms - self.terms.measures
 
         def parts_in(text: str) -> Terms:
@@ -129,8 +129,8 @@ class AuditSources:
         kinds = read(" , ".join(PART.findall(written.sentence, 0, written.figure.start))).needed
         own = parts_in(" , ".join(said.names)) | kinds - company - self.terms.grouping
         is_referred = not own and _REFERS_BACK.search(written.sentence, 0, written.figure.start)
-        last = written.setting.before.strip().rpartition(". ")[2]
-        above = [parts_in(last if is_referred else ""), *map(in_heading, written.setting.headings)]
+        last = written.scope.before.strip().rpartition(". ")[2]
+        above = [parts_in(last if is_referred else ""), *map(in_heading, written.scope.headings)]
         inherited = own or next((terms for terms in above if terms), own)
         is_whole = bool(_WHOLE_COMPANY.search(written.words))
         parts = own & said.own.needed or (frozenset[str]() if is_whole else inherited)
@@ -138,17 +138,17 @@ class AuditSources:
         loose = said._replace(own=said.own._replace(needed=needed), background=said.background - company)
         # Under a segment's heading, "sales" are not the whole company's.
         strict = loose._replace(own=said.own._replace(needed=needed | parts), subject=said.subject * (not called))
-        topic = read(f"{written.setting.before} , {''.join(written.setting.headings[:1])}").needed - company
+        topic = read(f"{written.scope.before} , {''.join(written.scope.headings[:1])}").needed - company
         topic = frozenset(term for term in topic if not term.isdecimal())
         sought = SoughtWords(loose, parts | file.initials_of(parts), topic, self.terms)
-        is_whole = not parts and (is_whole or not parts_in(written.setting.before))
+        is_whole = not parts and (is_whole or not parts_in(written.scope.before))
         return FigureQuery(strict, sought, parts_in, self.terms, parts, is_whole)
 
     def _filings(self, company: str, written: MemoFigure) -> list[Document]:
         """The company's files that may state a figure. A prior year's figure is sought first in the reviewed year's."""
         files = likeliest_first(self._of[company], written.period)
-        reported = (likeliest_first(files, period)[:1] for period in written.setting.reported)
-        gap = sum(period.any_year or 0 for period in written.setting.reported) - written.year
+        reported = (likeliest_first(files, period)[:1] for period in written.scope.reported)
+        gap = sum(period.any_year or 0 for period in written.scope.reported) - written.year
         return [*dict.fromkeys([*chain(*reported), *files])] if gap == 1 else files
 
     def _companies(self, name: str) -> tuple[str, ...]:
@@ -174,14 +174,14 @@ class AuditSources:
 
     def _names_stranger(self, written: MemoFigure, file: FileIndex) -> bool:
         """Whether a title names someone whom a filing never mentions, and none of the sources' companies."""
-        for heading in written.setting.headings if file.document.company else ():
+        for heading in written.scope.headings if file.document.company else ():
             runs = [run for _, run in names_in(heading)]
             if any(map(self.companies, runs)):
                 return False
             words = {word for run in runs for word in re.findall(r"[^\W\d]{3,}", run.lower())} - _KINDS_OF_DOCUMENT
-            is_title = mentions(heading) or (heading == written.setting.headings[-1] and not written.setting.companies)
+            is_title = mentions(heading) or (heading == written.scope.headings[-1] and not written.scope.companies)
             unknown = {word for word in words if is_title and not file.mentions(word)}
-            above = written.setting.headings[written.setting.headings.index(heading) + 1 :]
+            above = written.scope.headings[written.scope.headings.index(heading) + 1 :]
             # Under a company's own heading, an unknown word is another's name only if that heading has it too.
             owned = [text.lower() for text in above if any(self.companies(run) for _, run in names_in(text))]
             if any(not owned or word in owned[0] for word in unknown):

@@ -10,7 +10,7 @@ from ...grounding.layout import Word, cells_in
 from ...schema.cells import Cell
 from ..passage import Passage
 from ..readers.pdf import page_words
-from ..readers.sections import Block, HeadingBlock, TableBlock, table_of
+from ..readers.sections import Block, HeadingText, TableText, table_of
 
 _MARKER = re.compile(r"[•▪◦‣–*-]\s|\(?\d+(?:\.\d+)*[.)]\s")
 _LARGER = 1.15
@@ -64,7 +64,7 @@ def _blocks(lines: Sequence[_PdfLine], usual: float) -> Iterator[Block]:
         elif following and _is_header(text, following[0].cells):
             continue
         elif usual and run[0].height > _LARGER * usual:
-            yield HeadingBlock(1 if run[0].height > 1.5 * usual else 2, text)
+            yield HeadingText(1 if run[0].height > 1.5 * usual else 2, text)
         else:
             yield text
 
@@ -87,7 +87,7 @@ def _is_header(text: str, cells: Sequence[Cell]) -> bool:
     return bool({*text.split()} & {*heads}) and {*text.split()} <= {*heads, *corner}
 
 
-def _table(rows: Sequence[_PdfLine]) -> TableBlock:
+def _table(rows: Sequence[_PdfLine]) -> TableText:
     heads = dict(sorted((cell.position[2], cell.column or "") for row in rows for cell in row.cells))
     texts = [{cell.position[2]: cell.text for cell in row.cells} for row in rows]
     body = ([row.cells[0].label, *(own.get(n, "") for n in heads)] for row, own in zip(rows, texts, strict=True))

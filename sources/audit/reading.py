@@ -16,7 +16,7 @@ from ...schema.record import Json, validation_problems
 from ..cutting import brief
 from ..readers import check_size, format_of, printable, read_file
 from ..readers.html import html_blocks
-from ..readers.sections import Block, HeadingBlock, TableBlock
+from ..readers.sections import Block, HeadingText, TableText
 from ..text import decode
 
 AUDITED = (".docx", ".docm", ".pptx", ".pptm", ".pdf", ".md", ".markdown", ".html", ".htm", ".xhtml", ".txt")
@@ -104,7 +104,7 @@ def _slides(data: bytes, settings: Settings) -> Iterator[_Place]:
     for number, slide in enumerate(slides_in(data, settings), 1):
         # A box that holds only the slide's number is no figure.
         shown = [block for block in slide.blocks if block not in (slide.title, str(number))]
-        yield f"slide {number}", [HeadingBlock(1, slide.title or f"Slide {number}"), *shown]
+        yield f"slide {number}", [HeadingText(1, slide.title or f"Slide {number}"), *shown]
         yield f"slide {number}, notes", [slide.notes]
 
 
@@ -113,10 +113,10 @@ def _blocks(places: Iterable[_Place]) -> tuple[DocumentBlock, ...]:
     tables, section = count(), "start"
     for place, blocks in places:
         for block in blocks:
-            if isinstance(block, HeadingBlock) and block.text.strip():
+            if isinstance(block, HeadingText) and block.text.strip():
                 section, text = f"section “{brief(block.text)}”", _tidy(block.text)
                 found.append(DocumentBlock(kind="heading", text=text, locator=place or section, level=block.level))
-            elif isinstance(block, TableBlock):
+            elif isinstance(block, TableText):
                 found += _cells(block, next(tables), place or section)
             elif isinstance(block, str):
                 # On a slide each line is a point of its own. Elsewhere a sentence may run over a line break.
@@ -135,7 +135,7 @@ def _paragraph(text: str, place: str, section: str) -> DocumentBlock:
     return DocumentBlock(kind=kind, text=text[item.end() if item else 0 :], locator=place or section)
 
 
-def _cells(table: TableBlock, number: int, locator: str) -> Iterator[DocumentBlock]:
+def _cells(table: TableText, number: int, locator: str) -> Iterator[DocumentBlock]:
     is_chart = "".join(table.header).startswith("Category |")  # It stores 800 as 800.0.
     for row, line in enumerate((*table.header, *table.rows)):
         for column, text in enumerate(line.split("|")):

@@ -14,7 +14,7 @@ from ...schema.cells import Cell, FigureCheck
 from ...schema.evidence import Citation, Claim, Evidence
 from ...schema.record import content_id
 from ...schema.submissions import DraftClaim
-from ..documents.stated import Stated
+from ..documents.lookup import StatedCell
 
 
 class Records:
@@ -61,7 +61,7 @@ class Records:
         evidence = place.page.evidence
         if (key := (evidence.id, place.number.start)) not in self._claims:
             self.known[evidence.id] = evidence
-            texts = [Stated(place.cell, evidence).sentence] if place.cell else []
+            texts = [StatedCell(place.cell, evidence).sentence] if place.cell else []
             self._claims[key] = self._first_claim([*texts, " ".join(place.quote.split())], _citation(place))
         return self._claims[key]
 

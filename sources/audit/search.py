@@ -10,8 +10,8 @@ from ...grounding.audit.loose_judging import judge_loosely, with_whole_sentence
 from ...grounding.audit.memo_figure import MemoFigure
 from ...grounding.audit.source_places import FigureQuery, PageReader, Place
 from ...grounding.audit.value_match import digit_swaps, digits_of, holds, is_kind, readings
+from ...grounding.match.cell_choice import CellChooser
 from ...grounding.match.figures import may_hold
-from ...grounding.match.naming import Naming
 from ...grounding.parse.terms import CHANGE
 from ...schema.evidence import Evidence
 from .candidates import AuditSources, Candidate
@@ -29,7 +29,7 @@ def tie(written: MemoFigure, files: AuditSources) -> Tie:
     searches = [_Search(written, c, files, bool(n and c.is_filing)) for n, c in enumerate(candidates)]
     earlier: list[Tie] = []
     for search in searches:
-        is_other_company = written.setting.is_sure and written.setting.companies[1:] and not search.candidate.may_differ
+        is_other_company = written.scope.is_sure and written.scope.companies[1:] and not search.candidate.may_differ
         if is_other_company and any(other.status == "found" for other in earlier):
             break
         found = search.tie()
@@ -53,10 +53,10 @@ def tie(written: MemoFigure, files: AuditSources) -> Tie:
 def search_loosely(written: MemoFigure, verdict: Tie, files: AuditSources) -> Tie:
     """Return the verdict after a looser search, if the figure is absent or differs for no known cause."""
     is_doubtful = verdict.status == "absent" or (verdict.status == "differs" and not verdict.reason)
-    is_own_estimate = written.setting.is_forecast and written.setting.is_own_view
+    is_own_estimate = written.scope.is_forecast and written.scope.is_own_view
     if not is_doubtful or is_own_estimate or not written.is_measure:
         return verdict
-    wide, companies = with_whole_sentence(written, files.terms), written.setting.companies
+    wide, companies = with_whole_sentence(written, files.terms), written.scope.companies
     candidates = files.candidates(written)
     ties = [_Search(wide, candidate, files).loosely() for candidate in candidates[:2] if candidate.may_differ]
     for candidate in [c for c in candidates if not c.may_differ and companies[1:]][:2]:
@@ -84,13 +84,13 @@ class _Search:
         self._is_brief = is_brief
         self.written, self.candidate, self._files = candidate.date_figure(written), candidate, files
         self.file = candidate.file
-        self._is_reported_here = candidate.is_own and not (written.setting.is_forecast or written.is_derived)
+        self._is_reported_here = candidate.is_own and not (written.scope.is_forecast or written.is_derived)
 
     def tie(self) -> Tie:
         written, candidate = self.written, self.candidate
         may_differ = candidate.may_differ and written.is_measure
         found, places = self._by_digits(may_differ=may_differ)
-        if not candidate.may_differ and not written.setting.companies and digits_of(written.figure) < 3:
+        if not candidate.may_differ and not written.scope.companies and digits_of(written.figure) < 3:
             return Tie()  # Among many companies' filings, so short a number is somewhere by chance.
         is_dated = not written.said.is_implied or len(self._files.library.documents()) == 1
         if not (may_differ and is_dated and self._is_reported_here) or (self._is_brief and not found.place):
@@ -156,7 +156,7 @@ class _Search:
 
     def _named_on(self, passage: Evidence) -> Iterator[Place]:
         figure, reader = self.written.figure, PageReader(self.file.page(passage), self.query)
-        cells = Naming(reader.fitter, partial(may_hold, figure)).named()
+        cells = CellChooser(reader.fitter, partial(may_hold, figure)).named()
         places = (place for cell in cells for place in reader.at(*cell.span))
         return (place for place in places if is_kind(figure, place) and place.match.is_plain)
 
@@ -176,7 +176,7 @@ class _Search:
         most = 3 if self.file.document.entry.pages else 6  # Other passages are half a page long.
         terms = " ".join(term.replace("_", " ") for term in sorted(self.query.said.own.needed - {CHANGE}))
         words = f"{terms} {self.written.words}"
-        return self._files.library.likeliest(words, self.file.document, most) if terms else ()
+        return self._files.library.best_pages(words, self.file.document, most) if terms else ()
 
 
 def _with_recast(written: MemoFigure, found: Tie, earlier: Sequence[Tie], searches: Sequence[_Search]) -> Tie:

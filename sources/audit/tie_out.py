@@ -86,13 +86,13 @@ def _is_open(written: MemoFigure, verdict: Tie) -> bool:
     place = verdict.place
     is_unproved = place is not None and not place.is_named_in_full
     is_open = is_unproved if verdict.status == "differs" else verdict.status in ("found", "absent")
-    return is_open and not written.setting.is_forecast
+    return is_open and not written.scope.is_forecast
 
 
 def _explain(written: MemoFigure, verdict: Tie) -> Tie:
     if verdict.status == "absent" and written.figure.role != "figure":
         return Tie("unchecked", reason="It was taken for a name.")
-    is_estimate = verdict.status == "absent" and written.setting.is_forecast
+    is_estimate = verdict.status == "absent" and written.scope.is_forecast
     return replace(verdict, reason=verdict.reason or "It reads as an estimate.") if is_estimate else verdict
 
 

@@ -20,7 +20,7 @@ FORMAT = 2
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedFile:
     path: str
     source: str
     folder: str
@@ -30,7 +30,7 @@ class Listed:
     problem: str = ""
     """Why an archive, or a file in one, couldn't be unpacked."""
 
-    def with_status(self, status: os.stat_result) -> "Listed":
+    def with_status(self, status: os.stat_result) -> "ListedFile":
         return replace(self, size=status.st_size, stamp=f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
 
 
@@ -55,7 +55,7 @@ class CatalogEntry:
 
 @dataclass(frozen=True)
 class Document:
-    listed: Listed
+    listed: ListedFile
     entry: CatalogEntry
 
     def __hash__(self) -> int:

@@ -67,9 +67,9 @@ class Library:
 
     def refresh(self, progress: Progress | None = None, *, each: bool = False) -> list[str]:
         """Read what is new or changed, and warn of what is skipped or unreadable. With `each`, name every file."""
-        return [*self.take_stock(progress), *unread_warnings(self._files.every, each=each)]
+        return [*self.update(progress), *unread_warnings(self._files.every, each=each)]
 
-    def take_stock(self, progress: Progress | None) -> list[str]:
+    def update(self, progress: Progress | None) -> list[str]:
         """As `refresh`, but warn only of what is skipped."""
         return self._index.refresh(progress)
 
@@ -77,7 +77,7 @@ class Library:
         """Build the keyword index now, and not at the first search."""
         self._index.ranker(self._files)
 
-    def narrowed(self, warnings: Iterable[str], query: str, cited: Collection[str]) -> list[str]:
+    def report_warnings(self, warnings: Iterable[str], query: str, cited: Collection[str]) -> list[str]:
         """Return a run's warnings, with one count for the unread files that aren't `cited` or relevant to `query`."""
         if not (of_files := set(unread_warnings(self._files.every))):
             return list(warnings)
@@ -98,11 +98,11 @@ class Library:
     def files(self) -> list[SourceFile]:
         return [document.file for document in self.documents()]
 
-    def called(self, source: str) -> list[Document]:
+    def documents_at(self, source: str) -> list[Document]:
         """Return the readable files with this relative path. Each source folder may have one."""
         return self._files.by_source.get(source, [])
 
-    def unchanged(self, evidence: Evidence) -> bool:
+    def is_unchanged(self, evidence: Evidence) -> bool:
         """Whether the file behind `evidence` is in the library as it was then."""
         return self._document_of(evidence) is not None
 
@@ -121,7 +121,7 @@ class Library:
 
     def read(self, source: str, page: int | None = None, folder: str | None = None) -> list[Evidence]:
         """Return the passages of a file, or of one page. `folder` tells apart files of one name in several folders."""
-        documents = [d for d in self.called(source) if folder in (None, d.listed.folder)]
+        documents = [d for d in self.documents_at(source) if folder in (None, d.listed.folder)]
         return [d.evidence(passage) for d in documents for passage in self._passages(d, page)]
 
     def page(self, source: object, page: object) -> Evidence:
@@ -139,16 +139,16 @@ class Library:
         if not (passages := self._passages(document, page if pages else None)):
             raise InputError(f"{source} has no text on a page {page}.")
         text = ("\n" if pages else "\n\n").join(passage.text for passage in passages)
-        return self.laid_out(document.evidence(replace(passages[0], text=text)))
+        return self.with_page_cells(document.evidence(replace(passages[0], text=text)))
 
-    def laid_out(self, evidence: Evidence) -> Evidence:
+    def with_page_cells(self, evidence: Evidence) -> Evidence:
         """Return a passage of a PDF or a scan with the cells that its page's layout gives, and any other as it is."""
         document = self._document_of(evidence) if evidence.page or evidence.ocr else None
         return self._index.with_repair(lambda: self._layouts.add_cells(document, evidence)) if document else evidence
 
     def with_cells(self, evidence: Evidence) -> Evidence:
-        """As `laid_out`, but a passage that gets no cells from its page gets those that its text gives."""
-        item = self.laid_out(evidence)
+        """As `with_page_cells`, but a passage that gets no cells from its page gets those that its text gives."""
+        item = self.with_page_cells(evidence)
         return item if item.cells else item.but(cells=tuple(cells_in(item.text, heading=item.heading)))
 
     def find(self, query: str, k: int = 5, only: Filter | None = None) -> SearchResults:
@@ -181,7 +181,7 @@ class Library:
         ranked, _ = self._ranker.rank(query, files, 20)
         return [files[key] for key in dict.fromkeys(key for key, _ in ranked[:40])]
 
-    def likeliest(self, query: str, document: Document, k: int) -> tuple[list[Evidence], list[Evidence]]:
+    def best_pages(self, query: str, document: Document, k: int) -> tuple[list[Evidence], list[Evidence]]:
         """Return one file's financial statements that bear on `query`, and the `k` other passages that match best."""
         statements = self._ranker.statements(query, document.entry.key)
         others = [at for at in self._ranker.rank(query, [document.entry.key], k)[0] if at not in statements][:k]
@@ -201,7 +201,7 @@ class Library:
         return self._index.with_repair(lambda: self._index.catalog.passages(document.entry.key, page))
 
     def _document_of(self, evidence: Evidence) -> Document | None:
-        return next((d for d in self.called(evidence.source) if d.entry.hash == evidence.hash), None)
+        return next((d for d in self.documents_at(evidence.source) if d.entry.hash == evidence.hash), None)
 
     def _find_in_files(self, query: str, k: int, only: Filter, may_refresh: bool = True) -> SearchResults:
         from .search.ranking import one_for_each_place

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from ...grounding.match.fitting import TITLE, Fit, Fitter
-from ...grounding.match.naming import Naming, is_below_zero, is_loss
+from ...grounding.match.cell_choice import CellChooser, is_below_zero, is_loss
+from ...grounding.match.cell_fit import TITLE, Fit, Fitter
 from ...grounding.parse.figures import figures
 from ...grounding.parse.filings import calendar_in, company_in
 from ...grounding.parse.periods import without_periods
-from ...grounding.parse.sentences import Description, described
+from ...grounding.parse.sentences import Description, describe
 from ...grounding.parse.terms import Glossary, glossary, stem
 from ...grounding.parse.vocabulary import SCALE_NAMES
 from ...schema.cells import Cell, Period
-from ...schema.evidence import Evidence, derived
+from ...schema.evidence import Evidence, derive_evidence
 from ..readers.labels import is_release_label, is_same_company
 from .document import Document
 from .library import Library
@@ -29,7 +29,7 @@ _OTHER_AMOUNTS = re.compile(r"(?:,| \(?|:) ?(?:net of|less|including)\b[^$€£]
 
 
 @dataclass(frozen=True, eq=False)
-class Stated:
+class StatedCell:
     """A cell that states a measure, with the evidence and the sentence that are made from it."""
 
     cell: Cell
@@ -37,7 +37,7 @@ class Stated:
     """The passage that holds it, with all its cells."""
     qualifier: str = ""
     """What was asked for that only its table's title says, such as a segment's name."""
-    recasts: "Stated | None" = None
+    recasts: "StatedCell | None" = None
     """The same measure and period in an earlier filing, which gave another value."""
 
     @property
@@ -89,7 +89,7 @@ class Stated:
         start, end = text.rfind("\n", 0, first if wrapped < 0 else wrapped) + 1, f"{text}\n".index("\n", last)
         moved = [cell.but(span=(cell.span[0] - start, cell.span[1] - start)) for cell in cells]
         heading = " › ".join(filter(None, (self.page.heading, self.cell.title)))
-        return derived(self.page, text=text[start:end].rstrip(), heading=heading, cells=moved)
+        return derive_evidence(self.page, text=text[start:end].rstrip(), heading=heading, cells=moved)
 
     @property
     def _measure(self) -> str:
@@ -106,20 +106,20 @@ class Stated:
         return ", ".join(parts) + (f" ({column})" if terms.read(column).terms else "")
 
 
-def look_up(library: Library, asked: str, terms: Glossary, among: Sequence[Document] = ()) -> list[Stated]:
+def look_up(library: Library, asked: str, terms: Glossary, among: Sequence[Document] = ()) -> list[StatedCell]:
     """Return the cells that state the measure and period in `asked`, from the files of the companies that it names.
 
     Each company's own filing for the period comes first. A later one follows only if it gives another value.
     With no period, the latest filing gives the one that it reports on. If unsure, it finds nothing. With `among`, only
     those files are looked in; with neither that nor a company, the files that match best.
     """
-    whole = described(asked, terms=terms)
+    whole = describe(asked, terms=terms)
     periods = [period for period in whole.periods if period.any_year][:MOST_PERIODS]
     scopes = [("", among)] if among else library.entities(asked)
     scopes = scopes or [("", library.best_matching(asked, library.documents()))]
     named = terms.read(" , ".join(name for name, _ in scopes)).needed - terms.measures
     said = whole._replace(own=whole.own._replace(needed=whole.own.needed - named), background=named)
-    found: list[Stated] = []
+    found: list[StatedCell] = []
     for _, documents in scopes if said.own.needed else ():
         for period in periods or [None]:
             request = _Request(library, asked, said._replace(periods=(period,)) if period else said, terms)
@@ -140,38 +140,38 @@ class _Request:
     said: Description
     terms: Glossary
 
-    def in_files(self, documents: Iterable[Document]) -> Iterator[list[Stated]]:
+    def in_files(self, documents: Iterable[Document]) -> Iterator[list[StatedCell]]:
         """Yield each file's cells that state it, from one page: a primary statement, or else the likeliest page."""
         in_a_statement = False
         for document in documents:
-            statements, others = self.library.likeliest(self.asked, document, MOST_PAGES)
+            statements, others = self.library.best_pages(self.asked, document, MOST_PAGES)
             cells = self._in_statements(document, statements)
             # Once one filing has it in a statement, only another statement can recast it.
             in_a_statement = in_a_statement or bool(cells)
             found = (self._on_page(document, page) for page in others if not in_a_statement)
             yield cells or next(filter(None, found), cells)
 
-    def _in_statements(self, document: Document, pages: Iterable[Evidence]) -> list[Stated]:
+    def _in_statements(self, document: Document, pages: Iterable[Evidence]) -> list[StatedCell]:
         # A subsidiary's or a parent company's statements follow the group's, and a summary may lack the unit.
-        def drawbacks(cells: list[Stated]) -> tuple[bool, bool]:
+        def drawbacks(cells: list[StatedCell]) -> tuple[bool, bool]:
             return cells[0].cell.scale is None, "Selected" in cells[0].cell.title
 
-        stating: list[list[Stated]] = []
+        stating: list[list[StatedCell]] = []
         for cells in filter(None, (self._on_page(document, page) for page in pages)):
             if not any(drawbacks(cells)):
                 return cells
             stating.append(cells)
-        return min(stating, key=drawbacks, default=list[Stated]())
+        return min(stating, key=drawbacks, default=list[StatedCell]())
 
-    def _on_page(self, document: Document, page: Evidence) -> list[Stated]:
+    def _on_page(self, document: Document, page: Evidence) -> list[StatedCell]:
         page, said, read = self.library.with_cells(page), self.said, self.terms.read
         # A name that no cell has may pass for the file's company only if the file opens with it.
         is_owner = read(said.subject).needed <= read(f"{document.entry.title} , {document.entry.opening}").terms
         said = said._replace(periods=said.periods or _own_period(document, page), subject=said.subject * is_owner)
-        naming = Naming(Fitter(said, page.cells, page.heading, page.source, self.terms), self._has_right_unit)
+        naming = CellChooser(Fitter(said, page.cells, page.heading, page.source, self.terms), self._has_right_unit)
         cells = naming.named() or [c for c in naming.named(period="unsure") if _ends_early_in(c.period, said.periods)]
         cells.sort(key=lambda cell: (not _is_shareholders_part(cell), cell.label[:5] != "Total"))
-        return [Stated(cell, page, _qualifier_from_title(naming.fitter.fit(cell))) for cell in cells]
+        return [StatedCell(cell, page, _qualifier_from_title(naming.fitter.fit(cell))) for cell in cells]
 
     def _has_right_unit(self, cell: Cell) -> bool:
         # Some companies call their gross profit "Gross margin".
@@ -226,9 +226,9 @@ def _is_shareholders_part(cell: Cell) -> bool:
     return "attributable" in cell.label.lower()
 
 
-def _distinct_values(files: Iterable[list[Stated]], *, dated: bool) -> list[Stated]:
+def _distinct_values(files: Iterable[list[StatedCell]], *, dated: bool) -> list[StatedCell]:
     """Each file's best cell, unless an earlier file of its company has given that value already."""
-    kept: list[Stated] = []
+    kept: list[StatedCell] = []
     for cells in filter(None, files):
         earlier = [one for one in kept if is_same_company(one.company, cells[0].company)]
         if not earlier:

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AliasPath, BaseModel, Field
 
-from ...config.extras import lacking
+from ...config.extras import install_hint
 from ...config.outside import service_url
 from ...config.settings import Settings
 from ...schema.errors import ToolError
@@ -104,7 +104,7 @@ def history(symbol: str, start: date, end: date, settings: Settings) -> History:
 
 
 def _download_chart(symbol: str, span: dict[str, Any], settings: Settings) -> Reply:
-    if remedy := lacking("web"):
+    if remedy := install_hint("web"):
         raise ServiceUnavailable(SERVICE, f"needs {remedy}")
     from curl_cffi.requests import exceptions
     from yfinance.exceptions import YFException, YFRateLimitError

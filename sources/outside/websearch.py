@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from ...config.extras import lacking
+from ...config.extras import install_hint
 from ...config.outside import service_url
 from ...config.settings import Settings
 from ...schema.evidence import Evidence
@@ -77,7 +77,7 @@ def _ask_engine(
     category: str, name: str, query: str, recency: Recency | None, settings: Settings, service: str
 ) -> list[_Hit]:
     """Ask one engine. `DDGS.text` would report a throttled or blocked one as "No results found"."""
-    if remedy := lacking("web"):
+    if remedy := install_hint("web"):
         raise ServiceUnavailable(service, f"needs {remedy}")
     from ddgs.engines import ENGINES
     from ddgs.exceptions import DDGSException, TimeoutException

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from ...config.settings import Settings
 from ...schema.errors import InputError, VmaoError
-from ..passage import SUPERSCRIPTS, Contents, Passage, Unread
+from ..passage import SUPERSCRIPTS, Contents, Passage, UnreadPart
 from .labels import add_labels
 
 
@@ -105,7 +105,7 @@ def read_file(data: bytes, name: str, settings: Settings) -> tuple[list[Passage]
     except Exception as error:  # Parsers raise all sorts on a damaged file.
         raise InputError(f"it is corrupt, or not what its name says ({type(error).__name__}: {error!s:.120})") from None
     passages = list(_tidy([item for item in found if isinstance(item, Passage)]))
-    causes = [printable(item.cause) for item in found if isinstance(item, Unread)]
+    causes = [printable(item.cause) for item in found if isinstance(item, UnreadPart)]
     if not passages:
         raise InputError("; ".join(causes) or "it is empty of text")
     return add_labels(passages) if format_of(name).kind in _PROSE else passages, causes

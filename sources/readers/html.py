@@ -11,7 +11,7 @@ from ...config.settings import Settings
 from ..cutting import brief
 from ..passage import Passage
 from ..text import decode
-from .sections import Block, HeadingBlock, numeral, sections, superscript, table_of, tick
+from .sections import Block, HeadingText, numeral, sections, superscript, table_of, tick
 
 _UNSEEN = {"head", "script", "style", "template", "noscript", "svg", "ix:header"}
 _BREAKS = set(
@@ -78,7 +78,7 @@ def _walk(element: Any, verbatim: bool = False) -> Iterator[Any]:
     if not isinstance(tag, str) or tag in _UNSEEN or _is_hidden_or_struck(element):
         return
     if re.fullmatch("h[1-6]", tag):
-        yield HeadingBlock(int(tag[1]), _text(element))
+        yield HeadingText(int(tag[1]), _text(element))
     elif tag == "table" and element.find(".//table") is None and len(element.xpath(".//td|.//th")) > 1:
         yield from (*map(_text, element.iter("caption")), table_of(_grid(element)))
     elif tag == "input":

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
-from ..passage import Contents, Unread
+from ..passage import Contents, UnreadPart
 from .ocr import LARGE, is_blank, may_hold_text, recognise, why_no_ocr
 from .sections import Block, OcrText, page_passages, with_column_bars
 
@@ -21,7 +21,7 @@ def read_image(data: bytes, name: str, settings: Settings) -> Contents:
         if not is_blank(shown := _enlarge_if_small(_upright_on_white(frame))):
             locator, found = f"page {number}" if paged else "image", recognise(shown)
             if not found.text:
-                yield Unread(f"OCR found no text on {locator if paged else 'it'}")
+                yield UnreadPart(f"OCR found no text on {locator if paged else 'it'}")
             yield from page_passages(found.text, locator, number if paged else None, "", found.placing)
 
 
@@ -40,11 +40,11 @@ class PictureReader:
         self._texts: dict[tuple[bytes, tuple[float, ...]], str | None] = {}
         self.unread = 0
 
-    def warning(self, where: str = "") -> list[Unread]:
+    def warning(self, where: str = "") -> list[UnreadPart]:
         """Return the note that some pictures or objects weren't read, if any weren't, with `where` or their count."""
         cause = f" ({self._obstacle})" if self._obstacle else ""
         which = f"the pictures or objects on {where}" if where else f"its pictures or objects ({self.unread})"
-        return [Unread(f"{which} can't be read{cause}")] if self.unread else []
+        return [UnreadPart(f"{which} can't be read{cause}")] if self.unread else []
 
     def read(self, data: bytes, width: float, height: float, trim: tuple[float, ...] = (0, 0, 0, 0)) -> list[Block]:
         """Return the text in a picture shown at this size in inches, once the fractions in `trim` are cropped."""

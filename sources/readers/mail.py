@@ -11,7 +11,7 @@ from typing import Any
 from ...config.settings import Settings
 from ...schema.errors import InputError
 from ..cutting import brief
-from ..passage import Contents, Passage, Unread
+from ..passage import Contents, Passage, UnreadPart
 from ..text import decode
 from . import read_file
 from .archives import is_archive, members
@@ -93,9 +93,9 @@ def _attachment(name: str, data: bytes | InputError, date: str | None, settings:
             return
         passages, causes = read_file(data, name, settings)
     except InputError as error:
-        yield Unread(f"its attachment {name}: {error}")
+        yield UnreadPart(f"its attachment {name}: {error}")
         return
-    yield from (Unread(f"its attachment {name}: {cause}") for cause in causes)
+    yield from (UnreadPart(f"its attachment {name}: {cause}") for cause in causes)
     pages = Counter(passage.page for passage in passages)
     for passage in passages:
         text, locator = _with_columns(passage, data, pages[passage.page] == 1), f"attachment {name}, {passage.locator}"

@@ -5,7 +5,7 @@ import threading
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...config.extras import lacking
+from ...config.extras import install_hint
 from ...config.settings import Settings
 from ..passage import PlacedWord, Placing
 
@@ -41,7 +41,7 @@ def why_no_ocr(settings: Settings) -> str:
     """Return why OCR can't be used, or an empty string if it can."""
     if not settings.ocr:
         return "OCR is off"
-    return (remedy := lacking("ocr")) and f"OCR needs {remedy}"
+    return (remedy := install_hint("ocr")) and f"OCR needs {remedy}"
 
 
 def may_hold_text(width: float, height: float) -> bool:

@@ -16,7 +16,7 @@ from ..passage import Contents
 from . import ENCRYPTED
 from .drawings import etree, parse_xml
 from .images import PictureReader
-from .sections import Block, HeadingBlock, TableBlock, numeral, sections, struck_out, superscript, table_of, tick
+from .sections import Block, HeadingText, TableText, numeral, sections, struck_out, superscript, table_of, tick
 
 _WORDS = rb"(?:\s*\\(?!nosupersub|plain|up0)[a-z]+-?\d* ?)*"
 _RTF_EDITS = {
@@ -132,14 +132,14 @@ class _AnydocReader:
             else:
                 text = _formula(block.text or "") if block.kind == "math" else block.text or self._text(block.content)
                 text = text.strip() and label + text.strip()
-                yield HeadingBlock(block.level or 1, text) if block.kind == "heading" else text
+                yield HeadingText(block.level or 1, text) if block.kind == "heading" else text
             label = ""
 
     def _one_line(self, blocks: Iterable[anydoc.Block]) -> str:
         def words(block: Block) -> str:
-            if isinstance(block, TableBlock):
+            if isinstance(block, TableText):
                 return " ".join((*block.header, *block.rows)).replace("|", "")
-            return block.text if isinstance(block, HeadingBlock) else block
+            return block.text if isinstance(block, HeadingText) else block
 
         return " ".join(map(words, self._blocks(blocks)))
 

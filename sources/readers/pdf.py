@@ -12,7 +12,7 @@ import pypdfium2
 
 from ...config.settings import Settings
 from ...schema.errors import InputError
-from ..passage import Contents, PlacedWord, Placing, Unread
+from ..passage import Contents, PlacedWord, Placing, UnreadPart
 from . import ENCRYPTED
 from .labels import first_line
 from .ocr import LARGE, OcrResult, is_blank, may_hold_text, recognise, why_no_ocr
@@ -41,7 +41,7 @@ def read_pdf(data: bytes, name: str, settings: Settings) -> Contents:
     obstacle, pages, recognised = why_no_ocr(settings), list[_ReadPage](), dict[bytes, OcrResult]()
     with _open(data) as document:
         if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
-            yield Unread("it is an XFA form, whose fields only Adobe's programs show: print it to a new PDF")
+            yield UnreadPart("it is an XFA form, whose fields only Adobe's programs show: print it to a new PDF")
         for index in range(len(document)):
             try:
                 with closing(document[index]) as page:
@@ -53,7 +53,9 @@ def read_pdf(data: bytes, name: str, settings: Settings) -> Contents:
     for number, page in enumerate(pages, 1):
         yield from page_passages(page.text, f"page {number}", number, title, page.ocr_placing)
         problems[page.problem].append(number)
-    yield from (Unread(problem.replace("{}", _page_list(numbers))) for problem, numbers in problems.items() if problem)
+    yield from (
+        UnreadPart(problem.replace("{}", _page_list(numbers))) for problem, numbers in problems.items() if problem
+    )
 
 
 def picture(data: bytes, page: int) -> Any:

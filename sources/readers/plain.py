@@ -13,7 +13,7 @@ from ..json_lines import values_in
 from ..passage import Passage
 from ..text import decode
 from .labels import first_line
-from .sections import SIZE, Block, HeadingBlock, TableBlock, sections, superscript
+from .sections import SIZE, Block, HeadingText, TableText, sections, superscript
 
 _STRUCK = re.compile(r"(?is)(`[^`]*`)|~~(?=\S)[^~|]*?(?<=\S)~~|<(del|s|strike)>.*?</\2>")
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.S)
@@ -51,9 +51,9 @@ def read_markdown(data: bytes, name: str, settings: Settings) -> Iterator[Passag
             own, done = "\n".join(lines[done : token.map[1]]).strip("\n"), token.map[1]
             own = own if token.type in ("fence", "code_block") else _as_displayed(own)
             if token.type == "heading_open":
-                blocks.append(HeadingBlock(int(token.tag[1]), re.sub(r"\n[=-]+ *$", "", own)))
+                blocks.append(HeadingText(int(token.tag[1]), re.sub(r"\n[=-]+ *$", "", own)))
             elif token.type == "table_open":
-                blocks.append(TableBlock(own.split("\n")[:2], own.split("\n")[2:]))
+                blocks.append(TableText(own.split("\n")[:2], own.split("\n")[2:]))
             else:
                 blocks.append(own)
     blocks.append("\n".join(lines[done:]))
@@ -114,7 +114,7 @@ def read_log(data: bytes, name: str, settings: Settings) -> Iterator[Passage]:
     if commonest and len(commonest[0][1]) > 1:
         rows = [f"{len(at)} | {brief(template, 200)} | {when(at[0])} | {when(at[-1])}" for template, at in commonest]
         summary = f"Log of {len(lines)} lines in {len(places)} templates, commonest first. <*> stands for what varies."
-        table = TableBlock(["count | template | first | last"], rows)
+        table = TableText(["count | template | first | last"], rows)
         yield from sections([summary, table], title="Counted by vmao from the log's lines", place="digest")
     yield from _passages(lines, _line_numbers)
 

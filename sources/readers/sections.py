@@ -23,13 +23,13 @@ _FIGURE = re.compile(r"[-−($€£¥\s]*(?!(?:19|20)\d\d$)\d[\d,.\s]*[%)\s]*(?:
 
 
 @dataclass(frozen=True)
-class HeadingBlock:
+class HeadingText:
     level: int
     text: str
 
 
 @dataclass(frozen=True)
-class TableBlock:
+class TableText:
     header: Sequence[str]
     rows: Sequence[str]
 
@@ -38,7 +38,7 @@ class OcrText(str):
     """Text that OCR read in a picture."""
 
 
-Block = HeadingBlock | TableBlock | str
+Block = HeadingText | TableText | str
 
 
 def superscript(text: str) -> str:
@@ -85,26 +85,26 @@ def page_passages(text: str, locator: str, page: int | None, heading: str, ocr: 
         yield Passage(piece, locator, page, heading, ocr=ocr is not None, placing=None if number else ocr)
 
 
-def table_of(cells: Iterable[Iterable[str]]) -> TableBlock:
+def table_of(cells: Iterable[Iterable[str]]) -> TableText:
     """Make a table from its cells. The header is the first row, or the few above the first that holds a figure."""
     grid = [row for row in ([" ".join(cell.replace("|", "¦").split()) for cell in row] for row in cells) if any(row)]
     above = len(list(takewhile(lambda row: not any(map(is_figure, row)), grid[:5])))
     depth = above if 0 < above < min(5, len(grid)) else 1
     width = max(map(len, grid), default=0)
     lines = [" | ".join(row + [""] * (width - len(row))) for row in grid]
-    return TableBlock(lines[:depth], lines[depth:])
+    return TableText(lines[:depth], lines[depth:])
 
 
 def sections(blocks: Iterable[Block], title: str = "", place: str = "", date: str | None = None) -> Iterator[Passage]:
     """Pack blocks into passages. Their locator is `place`, or else the heading that they stand under."""
-    path: list[HeadingBlock] = []
-    body: list[TableBlock | str] = []
+    path: list[HeadingText] = []
+    body: list[TableText | str] = []
     only_headings = True
     for block in (*blocks, None):
-        if isinstance(block, TableBlock) or (isinstance(block, str) and block.strip()):
+        if isinstance(block, TableText) or (isinstance(block, str) and block.strip()):
             body.append(block)
             only_headings = False
-        elif block is None or (isinstance(block, HeadingBlock) and block.text.strip()):
+        elif block is None or (isinstance(block, HeadingText) and block.text.strip()):
             if block is None or not only_headings:
                 names = [brief(heading.text.strip("# ")) for heading in path]
                 locator = place or (f"section “{names[-1]}”" if names else "start")
@@ -119,7 +119,7 @@ def sections(blocks: Iterable[Block], title: str = "", place: str = "", date: st
                 body.append(block.text)
 
 
-def _pack(body: Iterable[TableBlock | str]) -> Iterator[tuple[str, str, bool]]:
+def _pack(body: Iterable[TableText | str]) -> Iterator[tuple[str, str, bool]]:
     """Each passage's text, the unit line of its table if that is in an earlier passage, and whether OCR read any."""
     parts: list[tuple[str, str]] = []
     unit = ""

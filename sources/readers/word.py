@@ -12,7 +12,7 @@ from ..passage import Contents
 from .drawings import EQUATION, INCH, LINK, chart_blocks, diagram_text, equation, has_newer_chart, parse_xml, trim_of
 from .images import PictureReader
 from .ocr import LARGE
-from .sections import Block, HeadingBlock, TableBlock, sections, struck_out, superscript, table_of, tick
+from .sections import Block, HeadingText, TableText, sections, struck_out, superscript, table_of, tick
 from .word_styles import Numbering, Styles, W, is_on, value
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|drawingml|officeDocument)/")
@@ -74,7 +74,7 @@ class _WordReader:
                 self._pictures.unread += 1
         for place, pattern in _MARGINS.items():
             blocks = (block for part in self._parts(pattern) for block in self._blocks(part, with_pictures=False))
-            yield place, [block.text if isinstance(block, HeadingBlock) else block for block in blocks]
+            yield place, [block.text if isinstance(block, HeadingText) else block for block in blocks]
 
     def _parts(self, pattern: str, ending: str = "") -> list[Any]:
         names = [name for name in self._archive.namelist() if re.fullmatch(rf"word/{pattern}\.xml{ending}", name)]
@@ -88,7 +88,7 @@ class _WordReader:
             if element.tag == f"{W}p":
                 level = self._styles.heading_level(value(element, "pPr", "pStyle"))
                 text = self._text(element).strip()
-                yield text if level is None else HeadingBlock(level, text)
+                yield text if level is None else HeadingText(level, text)
             elif element.tag == f"{W}tbl" and not _only_holds_tables(element):
                 yield self._table(element)
             else:
@@ -115,7 +115,7 @@ class _WordReader:
             except (KeyError, SyntaxError):  # It is linked from elsewhere, or damaged.
                 self._pictures.unread += 1
 
-    def _table(self, table: Any) -> TableBlock:
+    def _table(self, table: Any) -> TableText:
         return table_of(self._cells(row) for row in _children(table, "tr") if value(row, "trPr", "del") is None)
 
     def _cells(self, row: Any) -> Iterator[str]:

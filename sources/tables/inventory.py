@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ...config.settings import Settings
-from ...schema.evidence import Citation, Evidence, EvidenceKind, derived
+from ...schema.evidence import Citation, Evidence, EvidenceKind, derive_evidence
 from ..documents.library import Library
 from ..passage import SourceFile
 from .files import SUFFIXES
@@ -84,7 +84,9 @@ class TablesRead:
     def file_evidence(self) -> tuple[Evidence, ...]:
         """Return a piece of evidence for each table if they are in several files, since one holds only one hash."""
         several = len({table.file for table in self.tables}) > 1
-        return tuple(derived(t.evidence(), text=f"{t.name}: {t.profile.rows} rows") for t in self.tables if several)
+        return tuple(
+            derive_evidence(t.evidence(), text=f"{t.name}: {t.profile.rows} rows") for t in self.tables if several
+        )
 
     def warnings(self) -> tuple[str, ...]:
         """Return what a reader must know about the tables, and about the columns that the code names."""

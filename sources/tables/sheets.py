@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ...config.settings import Settings
 from ..cutting import batches
-from ..passage import Contents, Passage, Unread
+from ..passage import Contents, Passage, UnreadPart
 from ..text import decode
 from .cells import StoredNumber, as_number, shown
 from .files import is_delimited, sheets_in
@@ -25,22 +25,22 @@ _MARK = re.compile(r"[.,](?=\d)")
 
 def read_sheets(data: bytes, name: str, settings: Settings) -> Contents:
     """Return a file's sheets in passages of whole rows, each under its table's title, header and units."""
-    found: list[Passage | Unread] = []
+    found: list[Passage | UnreadPart] = []
     if cut := len(data) > settings.search_csv_mb * 1e6 and is_delimited(data, name):
         # Up to a line's end, so that no character is cut in two, even in UTF-16.
         lines = re.match(rb"(?s).*[\r\n]\x00?", data[:OPENING_SIZE])
         sheets = [read_opening(decode(lines[0] if lines else data, settings), _OPENING_ROWS)]
         limit = f"`search_csv_mb`, {settings.search_csv_mb:g} MB"
-        found.append(Unread(f"it is over {limit}, so search covers only its first rows, though SQL reads them all"))
+        found.append(UnreadPart(f"it is over {limit}, so search covers only its first rows, though SQL reads them all"))
     else:
         sheets = sheets_in(data, name, settings)
     for sheet in sheets:
         for block in blocks(sheet.rows):
             found += _passages(sheet, block, typed_table(sheet, block, settings), whole=not cut)
     if any(sheet.unstyled for sheet in sheets):
-        found.append(Unread(f"it {UNSTYLED}"))
+        found.append(UnreadPart(f"it {UNSTYLED}"))
     if count := sum(sheet.unsaved_formulas for sheet in sheets):
-        found.append(Unread(f"some formulas ({count:,}) have no saved value: open it in Excel and save it again"))
+        found.append(UnreadPart(f"some formulas ({count:,}) have no saved value: open it in Excel and save it again"))
     return found
 
 

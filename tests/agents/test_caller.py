@@ -7,12 +7,12 @@ from bedrock import Error, Reply, accept_all, plan_one, quote_best_line, sub_que
 from langchain_aws import ChatBedrockConverse
 
 import vmao
-from vmao.agents import pace
-from vmao.agents.caller import Caller
-from vmao.agents.conversation import Conversation
-from vmao.agents.failures import CallFailure
+from vmao.agents.calls import pace
+from vmao.agents.calls.caller import Caller
+from vmao.agents.calls.conversation import Conversation
+from vmao.agents.calls.failures import CallFailure
+from vmao.agents.calls.models import Models
 from vmao.agents.meter import Meter
-from vmao.agents.models import Models
 from vmao.prompts import Prompt
 from vmao.schema.usage import Allowance
 

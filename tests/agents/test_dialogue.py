@@ -8,7 +8,7 @@ import pytest
 from bedrock import Error, Reply, call, quote_best_line, sub_question
 
 import vmao
-from vmao.agents.tool_schemas import plain_object
+from vmao.agents.calls.tool_schemas import plain_object
 
 QUERY = "What were the sales of region 3?"
 

@@ -9,10 +9,10 @@ from langchain_aws import ChatBedrockConverse
 from langchain_aws.data._profiles import _PROFILES
 
 import vmao
-from vmao.agents.caller import Caller
+from vmao.agents.calls.caller import Caller
+from vmao.agents.calls.models import Models
+from vmao.agents.calls.prices import cost
 from vmao.agents.meter import Meter
-from vmao.agents.models import Models
-from vmao.agents.prices import cost
 from vmao.config.settings import model_for
 from vmao.schema.usage import Allowance
 

@@ -5,7 +5,7 @@ import pytest
 from bedrock import Error, call, quote_best_line, sub_question
 
 import vmao
-from vmao.agents.transcript import delete_transcript, read_transcript, transcript_path
+from vmao.agents.calls.transcript import delete_transcript, read_transcript, transcript_path
 
 QUERY = "What were the sales of region 3?"
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from bedrock import Error, call, verdict
-from sample_memos import audited, verdicts, write_filings
+from sample_memos import audited, verdicts
 
 MEMO = """# Acme in 2024
 
@@ -12,11 +12,6 @@ Sales were $1,240 million. Shares for the troops set it back $119 million. The s
 
 We expect $1,400 million next year."""
 LINES = {"$119 million": ("Stock-based compensation", "119"), "$457 million": ("Acquisitions", "475")}
-
-
-@pytest.fixture
-def filings(tmp_path):
-    return write_filings(tmp_path / "filings")
 
 
 def read_lines(request, lines=LINES):

@@ -1,7 +1,7 @@
 import pytest
 
 import vmao
-from vmao.config.context import narrowed
+from vmao.config.context import settings_for_run
 from vmao.config.env_file import load_env_file
 from vmao.config.settings import model_for
 
@@ -98,13 +98,15 @@ def test_a_caller_cannot_name_a_source_or_raise_a_limit(context):
     with pytest.raises(vmao.VmaoError):
         vmao.build_graph(vmao.Settings()).invoke({"query": "?"}, context=context)
     with pytest.raises(vmao.VmaoError, match=next(iter(context))):
-        narrowed(vmao.Settings(), context)
+        settings_for_run(vmao.Settings(), context)
 
 
 def test_a_caller_can_tune_lower_and_pick(tmp_path):
     settings = vmao.Settings(docs=["a", "b"], web=True, caller_models=["openai:small"])
 
-    run = narrowed(settings, {"sources": ["b"], "model": "openai:small", "max_cost": 1, "ready_completeness": 1})
+    run = settings_for_run(
+        settings, {"sources": ["b"], "model": "openai:small", "max_cost": 1, "ready_completeness": 1}
+    )
 
     assert (run.docs, run.web, run.model, run.max_cost) == ((tmp_path / "b",), False, "openai:small", 1)
     assert model_for(run, "verifier") == model_for(settings, "verifier")
@@ -114,6 +116,6 @@ def test_sources_that_a_caller_leaves_out_are_off():
     servers = {name: {"command": name} for name in ("crm", "wiki")}
     settings = vmao.Settings(docs=["a"], mcp_servers=servers, knowledge_bases=["KBAAAAAAAA", "KBBBBBBBBB"])
 
-    run = narrowed(settings, {"sources": ["wiki", "KBBBBBBBBB"]})
+    run = settings_for_run(settings, {"sources": ["wiki", "KBBBBBBBBB"]})
 
     assert (run.docs, list(run.mcp_servers), run.knowledge_bases) == ((), ["wiki"], ("KBBBBBBBBB",))

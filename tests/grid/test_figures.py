@@ -5,7 +5,7 @@ from bedrock import call
 from statements import annual_report
 
 import vmao
-from vmao.grounding.flags import flagged
+from vmao.grounding.flags import with_flags
 from vmao.grounding.formulas import with_corrections
 from vmao.schema.grid import GridCell
 from vmao.schema.signoffs import SignOff
@@ -173,7 +173,7 @@ def test_formulas_follow_a_correction_and_the_source_value_stays(filings):
 def test_the_odd_cell_of_a_column_is_flagged(odd, is_flagged):
     usual = GridCell(column="A", status="answered", value=5000, currency="$", period="the year ended December 31, 2024")
 
-    assert [bool(cell.flags) for cell in flagged([usual, usual, usual.but(**odd)])] == [False, False, is_flagged]
+    assert [bool(cell.flags) for cell in with_flags([usual, usual, usual.but(**odd)])] == [False, False, is_flagged]
 
 
 def test_the_example_grid_takes_a_full_years_release_for_a_year(repository):

@@ -129,7 +129,7 @@ def test_a_page_printed_from_plain_text_has_cells_with_boxes_in_each_of_its_part
     rows = [f"Sales of the product that is called item {chr(65 + n % 26)} 1,{n} 2,{n}" for n in range(100, 260)]
     library = library_of(tmp_path, pdf("\n".join(["(In millions)", "2024 2023", *rows])))
 
-    second = library.laid_out(library.read("a.pdf")[1])
+    second = library.with_page_cells(library.read("a.pdf")[1])
 
     last = second.cells[-1]
     assert (second.text[slice(*last.span)], last.period.year, last.scale, bool(last.box)) == ("2,259", 2023, 6, True)

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vmao
-from vmao.nodes.budget import Budget
+from vmao.nodes.rules.budget import Budget
 from vmao.schema.usage import Allowance, Usage
 
 LEAST = Allowance(tokens=5_000)

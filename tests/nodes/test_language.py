@@ -2,7 +2,7 @@ import pytest
 from bedrock import call
 
 import vmao
-from vmao.nodes.language import language_warnings
+from vmao.nodes.writing.language import language_warnings
 from vmao.schema.evidence import Statement
 from vmao.schema.state import Turn
 from vmao.schema.submissions import Draft

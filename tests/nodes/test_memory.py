@@ -1,4 +1,4 @@
-from vmao.nodes.memory import LATEST, Memory
+from vmao.nodes.rules.memory import LATEST, Memory
 from vmao.schema.evidence import Claim, Tally
 from vmao.schema.state import State
 from vmao.schema.task import Task

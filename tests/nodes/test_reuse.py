@@ -1,5 +1,5 @@
 import vmao
-from vmao.nodes.reuse import reusable_claims
+from vmao.nodes.rules.reuse import reusable_claims
 from vmao.schema.evidence import Citation, Claim, Statement
 from vmao.sources.documents.library import Library
 

@@ -1,5 +1,5 @@
 import vmao
-from vmao.nodes.scheduling import by_priority
+from vmao.nodes.rules.scheduling import by_priority
 from vmao.schema.task import Task
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import vmao
-from vmao.nodes.stopping import Progress, stop_reason
+from vmao.nodes.rules.stopping import Progress, stop_reason
 from vmao.nodes.verify import status_of
 from vmao.schema.evidence import Claim
 from vmao.schema.rounds import Round

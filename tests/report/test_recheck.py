@@ -10,7 +10,7 @@ from vmao.grounding.calculate.calculations import calculations
 from vmao.grounding.claims import ground
 from vmao.report.recheck import recheck
 from vmao.schema.artifacts import Chart, Point
-from vmao.schema.evidence import Citation, Evidence, Statement, derived
+from vmao.schema.evidence import Citation, Evidence, Statement, derive_evidence
 from vmao.schema.submissions import DraftClaim
 from vmao.sources.documents.library import Library
 
@@ -80,7 +80,7 @@ def test_an_untouched_report_holds_and_says_what_was_not_read_again(report):
 
 
 def test_an_unchanged_file_that_an_earlier_version_read_otherwise_is_checked_against_its_stored_text(report, room):
-    page = derived(report.evidence[0], text="(In millions)\n2022 2021\nTurnover 23,601 16,434")
+    page = derive_evidence(report.evidence[0], text="(In millions)\n2022 2021\nTurnover 23,601 16,434")
     said = DraftClaim(text="It was $23.6 billion.", citations=[Citation(id=page.id, quote="Turnover 23,601")])
     report = report.model_copy(update={"summary": [], "claims": [ground(said, {page.id: page})], "evidence": [page]})
     earlier = report.model_copy(update={"evidence": [page.but(reader=1)]})

@@ -52,7 +52,7 @@ def paged_report(folder, home, **changes):
     library, known = Library(vmao.Settings(docs=[folder], home=home, search="keyword", ocr=False)), {}
 
     def cite(source, start):
-        evidence = next(library.laid_out(found) for found in library.read(source) if start in found.text)
+        evidence = next(library.with_page_cells(found) for found in library.read(source) if start in found.text)
         known[evidence.id] = evidence
         return Citation(id=evidence.id, quote=evidence.text[evidence.text.index(start) :].partition("\n")[0])
 

@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 
 import vmao
 from vmao.runs.backend import Backend
-from vmao.sources.documents.snippets import snippet
+from vmao.sources.documents.search.snippets import snippet
 from vmao.web.server import create_app
 
 

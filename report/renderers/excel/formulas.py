@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from xlsxwriter.utility import xl_col_to_name
 
 from ....grounding.calculate.arithmetic import parse
-from ....grounding.formulas import name_key, written_out
+from ....grounding.formulas import name_key, substitute
 from ....schema.grid import Column
 
 _LONGEST = 8_192
@@ -24,7 +24,7 @@ class ExcelFormula:
         # The parser takes only numbers, so each name stands in as one that is too large for any formula to use.
         stand_ins = {name_key(column.name): f"{place + 1}e99" for place, column in enumerate(columns)}
         self._places = {number: place for place, number in enumerate(stand_ins.values())}
-        tree = parse(written_out(formula, lambda name: stand_ins[name_key(name)]))
+        tree = parse(substitute(formula, lambda name: stand_ins[name_key(name)]))
         self._inputs: list[int] = []
         """The places of the columns that it uses."""
         self._guards: list[str] = []

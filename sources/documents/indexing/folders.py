@@ -8,7 +8,7 @@ from pathlib import Path
 from ....schema.errors import InputError
 from ....schema.warning_forms import WarningForm
 from ...readers.archives import is_shown
-from ..document import Listed
+from ..document import ListedFile
 
 _OURS = {"index", "sec.lock", "runs.lock", "runs.sqlite", "runs.sqlite-shm", "runs.sqlite-wal"}
 """What vmao keeps in its home, should that be a source folder too."""
@@ -20,12 +20,12 @@ def require_paths(paths: Sequence[Path]) -> None:
         raise InputError(f"There is no file or folder {missing[0]}.")
 
 
-def list_files(roots: Sequence[Path], home: Path) -> tuple[list[Listed], list[str]]:
+def list_files(roots: Sequence[Path], home: Path) -> tuple[list[ListedFile], list[str]]:
     """Return each file under `roots` once, and warnings of what can't be listed and of links that weren't followed.
 
     Raises `InputError` if a root is missing or has no files.
     """
-    listed: dict[str, Listed] = {}
+    listed: dict[str, ListedFile] = {}
     warnings: list[str] = []
     links: list[str] = []
 
@@ -78,7 +78,7 @@ def _walk(
             yield link, real
 
 
-def _list_file(path: str, folder: str, on_error: Callable[[OSError], None]) -> Listed | None:
+def _list_file(path: str, folder: str, on_error: Callable[[OSError], None]) -> ListedFile | None:
     try:
         status = os.stat(path)
     except OSError as error:
@@ -86,7 +86,7 @@ def _list_file(path: str, folder: str, on_error: Callable[[OSError], None]) -> L
     if not stat.S_ISREG(status.st_mode):
         return None
     source = _printable_name(path[len(folder) :].lstrip(os.sep).replace(os.sep, "/"))
-    return Listed(path, source, _printable_name(folder)).with_status(status)
+    return ListedFile(path, source, _printable_name(folder)).with_status(status)
 
 
 def _printable_name(name: str) -> str:

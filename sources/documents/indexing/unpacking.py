@@ -15,7 +15,7 @@ from filelock import FileLock
 from ....config.settings import Settings
 from ....schema.errors import InputError
 from ...readers.archives import is_archive, members
-from ..document import Listed
+from ..document import ListedFile
 from .catalog import index_folder, write_error
 
 _Item = tuple[str, str, str]
@@ -26,7 +26,7 @@ def archives_folder(settings: Settings) -> Path:
     return index_folder(settings) / "archives"
 
 
-def unpacked(archive: Listed, settings: Settings) -> list[Listed]:
+def unpack(archive: ListedFile, settings: Settings) -> list[ListedFile]:
     """Return an archive's files, named as in `room.zip/dir/a.pdf`, or any other file alone."""
     if not is_archive(archive.source):
         return [archive]
@@ -62,7 +62,7 @@ def drop_orphans(settings: Settings) -> None:
                 shutil.rmtree(manifest.parent)
 
 
-def _unpack(archive: Listed, folder: Path, settings: Settings) -> list[_Item]:
+def _unpack(archive: ListedFile, folder: Path, settings: Settings) -> list[_Item]:
     items: list[_Item] = []
     uses = Counter[str]()
     for name, data in members(archive.path, settings):
@@ -78,6 +78,6 @@ def _unpack(archive: Listed, folder: Path, settings: Settings) -> list[_Item]:
     return items
 
 
-def _list_copy(archive: Listed, folder: Path, name: str, copy: str, problem: str) -> Listed:
-    file = Listed(str(folder / copy), f"{archive.source}/{name}", archive.folder, problem=problem)
+def _list_copy(archive: ListedFile, folder: Path, name: str, copy: str, problem: str) -> ListedFile:
+    file = ListedFile(str(folder / copy), f"{archive.source}/{name}", archive.folder, problem=problem)
     return file if problem else file.with_status(os.stat(file.path))

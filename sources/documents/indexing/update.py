@@ -16,13 +16,13 @@ from ...passage import Passage
 from ...readers import RetryableError, check_size, format_of
 from ...readers.labels import first_line
 from ...readers.ocr import why_no_ocr
-from ..document import CatalogEntry, Document, Listed
+from ..document import CatalogEntry, Document, ListedFile
 from ..reports import is_report
 from ..unread import unread_warnings
 from .catalog import Catalog
 from .folders import a_few, list_files
 from .parsers import Parsers
-from .unpacking import archives_folder, drop_orphans, unpacked
+from .unpacking import archives_folder, drop_orphans, unpack
 
 Progress = Callable[[int, int], None]
 """Is told how many files have been read, and of how many."""
@@ -32,7 +32,7 @@ MOST_PARSERS = 8
 def update_catalog(settings: Settings, catalog: Catalog, progress: Progress) -> tuple[list[Document], list[str]]:
     """Return every file, readable or not, and the warnings of what was skipped. Raises `InputError` if none is read."""
     listed, warnings = list_files(settings.docs, settings.home)
-    listed = [member for file in listed for member in unpacked(file, settings)]
+    listed = [member for file in listed for member in unpack(file, settings)]
     drop_orphans(settings)
     roots = (*settings.docs, archives_folder(settings))
     known = {path: entry for root in roots for path, entry in catalog.entries(root).items()}
@@ -60,7 +60,7 @@ def update_catalog(settings: Settings, catalog: Catalog, progress: Progress) -> 
     return documents, warnings
 
 
-def _why_refused(file: Listed, settings: Settings) -> str | None:
+def _why_refused(file: ListedFile, settings: Settings) -> str | None:
     try:
         format_of(file.source)
         check_size(file.size, settings)
@@ -73,7 +73,7 @@ def _recipe(settings: Settings) -> str:
     return f"{why_no_ocr(settings)}/{content_id('', *(getattr(settings, name) for name in names))}"
 
 
-def _suits_settings(entry: CatalogEntry, file: Listed, recipe: str) -> bool:
+def _suits_settings(entry: CatalogEntry, file: ListedFile, recipe: str) -> bool:
     # PDFs take most of the time, and of all the settings only OCR changes one that was read whole.
     if format_of(file.source).kind == "pdf" and not entry.causes:
         return entry.recipe.rpartition("/")[0] == recipe.rpartition("/")[0]
@@ -81,11 +81,15 @@ def _suits_settings(entry: CatalogEntry, file: Listed, recipe: str) -> bool:
 
 
 def _read_all(
-    files: Sequence[Listed], known: Mapping[str, CatalogEntry], settings: Settings, catalog: Catalog, progress: Progress
+    files: Sequence[ListedFile],
+    known: Mapping[str, CatalogEntry],
+    settings: Settings,
+    catalog: Catalog,
+    progress: Progress,
 ) -> dict[str, CatalogEntry]:
     parsers, recipe = Parsers(settings), _recipe(settings)
 
-    def read(file: Listed) -> CatalogEntry:
+    def read(file: ListedFile) -> CatalogEntry:
         try:
             data = Path(file.path).read_bytes()
         except OSError as error:
@@ -120,7 +124,7 @@ def _read_all(
         pool.shutdown()
 
 
-def _with_summary(entry: CatalogEntry, file: Listed, passages: Sequence[Passage]) -> CatalogEntry:
+def _with_summary(entry: CatalogEntry, file: ListedFile, passages: Sequence[Passage]) -> CatalogEntry:
     digest = hashlib.sha256(os.fsencode(file.path))
     for passage in passages:
         digest.update(repr(passage).encode())

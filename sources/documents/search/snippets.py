@@ -23,7 +23,7 @@ def best_lines(lines: Sequence[str], query: str) -> list[int]:
     return sorted(range(len(lines)), key=lambda n: (-found[n], len(lines[n]) if found[n] else 0))
 
 
-def marked(text: str, query: str) -> list[tuple[str, bool]]:
+def mark_query_words(text: str, query: str) -> list[tuple[str, bool]]:
     """Return `text` in pieces, each with whether it is a word of the query."""
     if not (words := terms_of(query).words.keys()):
         return [(text, False)]

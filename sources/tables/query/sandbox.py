@@ -15,7 +15,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from ....config.extras import lacking
+from ....config.extras import install_hint
 from ....config.settings import Settings
 from ....schema.errors import ToolError
 from ..inventory import StoredTable
@@ -45,7 +45,7 @@ class ScriptOutput:
 
 def why_off(settings: Settings) -> str | None:
     """Return what keeps Python from running here and how to mend it, or None if it can run."""
-    if remedy := lacking("python"):
+    if remedy := install_hint("python"):
         return f"it needs {remedy}"
     if os.name != "posix":
         return "its limits on time and memory need Linux or macOS: use WSL"

@@ -14,7 +14,7 @@ from pydantic_core import from_json, to_json
 from ....config.settings import Settings
 from ....schema.errors import InputError, ToolError
 from ....schema.record import Record, content_id
-from ...documents.catalog import index_folder
+from ...documents.indexing.catalog import index_folder
 from ...passage import SourceFile
 from ..files import is_delimited, sheets_in
 from ..structure.blocks import blocks

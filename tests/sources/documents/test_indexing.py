@@ -45,8 +45,8 @@ def test_only_new_and_changed_files_are_read_again_and_deleted_ones_are_gone(doc
     assert files_read(library) == 2
     assert {item.source for item in library.find("999 llamas").evidence} == {"region_1.txt", "new.md"}
     assert library.find("150 250").evidence == []
-    assert not library.unchanged(before)
-    assert library.unchanged(library.read("region_3.txt")[0])
+    assert not library.is_unchanged(before)
+    assert library.is_unchanged(library.read("region_3.txt")[0])
 
 
 def test_a_deleted_files_text_is_dropped_from_the_catalog(docs, tmp_path):
@@ -183,7 +183,7 @@ def test_a_report_names_the_unread_files_that_could_bear_on_it_and_counts_the_re
 def test_an_unreadable_file_of_another_company_is_only_counted(tmp_path):
     files = {f"{name}_2023.pdf": pdf(*[f"{name} sold crates."] * 30) for name in ("Acme", "Borex")}
     library = library_of(folder_of(tmp_path / "docs", files | {"Acme_2022.pdf": "junk", "Borex_2022.pdf": "junk"}))
-    warnings = library.narrowed(library.refresh(), "What did Acme sell?", ())
+    warnings = library.report_warnings(library.refresh(), "What did Acme sell?", ())
     assert [warning.split()[0] for warning in warnings] == ["Acme_2022.pdf", "Files"]
 
 

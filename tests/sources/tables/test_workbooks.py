@@ -8,7 +8,7 @@ from tabular import Analyst, tables
 
 from vmao import Settings
 from vmao.schema.errors import InputError
-from vmao.sources.passage import Unread
+from vmao.sources.passage import UnreadPart
 from vmao.sources.tables.cells import as_number, shown
 from vmao.sources.tables.files.formats import formatted
 from vmao.sources.tables.sheets import read_sheets
@@ -196,7 +196,7 @@ def test_a_workbook_whose_styles_are_broken_is_read_without_them_and_says_so():
     passage, unread = read_sheets(file.getvalue(), "t.xlsx", Settings())
 
     assert passage.text.endswith("Ayr | 4")
-    assert isinstance(unread, Unread)
+    assert isinstance(unread, UnreadPart)
     assert "without its number formats" in unread.cause
     assert "without its number formats" in table(file.getvalue()).warned
 

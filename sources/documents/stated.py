@@ -1,3 +1,0 @@
-"""The former path of these names."""
-
-from .lookup import Stated as Stated

@@ -1,3 +1,0 @@
-"""The former path of these names."""
-
-from .indexing.unpacking import unpacked as unpacked
