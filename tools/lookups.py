@@ -12,7 +12,7 @@ from ..grounding.calculate.calculations import calculations
 from ..grounding.claims import Ungrounded
 from ..grounding.formulas import inputs_of, substitute
 from ..grounding.match.cell_choice import is_loss
-from ..grounding.parse.vocabulary import SCALE_NAMES
+from ..grounding.parse.vocabulary import scale_word
 from ..schema.cells import Period
 from ..schema.evidence import Citation, Evidence, by_id
 from ..schema.submissions import DraftClaim
@@ -88,8 +88,7 @@ def _computed(term: str, formula: str, inputs: Mapping[str, StatedCell]) -> Iter
         result = calculations(expression, [Citation(id=row.id, quote=row.text) for row in rows], by_id(rows))[-1]
         if len({stated.cell.scale for stated in inputs.values()}) == 1:
             value = Decimal(result.text.rpartition(" = ")[2])
-            scale = f" {SCALE_NAMES[first.cell.scale][:-1]}" if first.cell.scale in SCALE_NAMES else ""
-            money = f"{'-' * (value < 0)}{first.cell.unit}{abs(value):,f}{scale}"
+            money = f"{'-' * (value < 0)}{first.cell.unit}{abs(value):,f}{scale_word(first.cell.scale)}"
             amount = f"{value:.2f}%" if is_rate else f"{value:,.4f}" if "/" in formula else money
             whose, period = first.company and f"{first.company}: ", first.cell.period
             when = f" for {period}" if period.any_year else ""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
+from operator import eq
 from statistics import multimode
 from typing import NamedTuple
 
@@ -16,10 +17,10 @@ from ...grounding.audit.word_match import SoughtWords, Terms
 from ...grounding.parse.periods import mentions
 from ...grounding.parse.terms import DATA, Glossary
 from ...schema.cells import Period
+from ..documents.companies import name_words
 from ..documents.document import Document
 from ..documents.library import Library
 from ..documents.lookup import likeliest_first
-from ..readers.labels import is_same_company
 from .file_index import FileIndex
 
 MOST_FILES, MOST_FOR_WORKER = 4, 20
@@ -66,8 +67,7 @@ class AuditSources:
         self._of: dict[str, list[Document]] = {}
         self._called: dict[str, set[str]] = {}
         """These two are by company: its files, and what the document calls it."""
-        filers = sorted({document.company for document in library.documents()} - {""}, key=len)
-        self._has_many_filers = not all(is_same_company(filers[0], other) for other in filers)
+        self._has_many_filers = self._are_of_many(library.documents())
         self._file = cache(partial(FileIndex, library, terms=terms))
         self._parts = cache(self._parts_in)
         self.companies = cache(self._companies)
@@ -156,15 +156,20 @@ class AuditSources:
         found: list[str] = []
         # Search takes a capital at the very start of a query for no name.
         for words, documents in self.library.entities(f"of {name}"):
+            if self._are_of_many(documents):  # "General" names neither General Mills nor General Motors.
+                continue
             company = next((d.company for d in documents if d.company), "")
             # A file may be named for its topic, as "Service review" is, and a sheet's title is its columns.
             if not company and any(d.is_rows or self._file(d).is_common(words) for d in documents[:MOST_FILES]):
                 continue
-            known = (name for name in self._of if name.split()[0] == words.split()[0] and is_same_company(name, words))
+            known = (name for name in self._of if all(map(eq, name_words(name), name_words(words))))
             found.append(company := company or next(known, words))
             self._of[company] = [*dict.fromkeys([*self._of.get(company, ()), *documents])]
             self._called.setdefault(company, set()).add(words)
         return tuple(found)
+
+    def _are_of_many(self, documents: Sequence[Document]) -> bool:
+        return len({self.library.company_called(d.company) for d in documents if d.company}) > 1
 
     def _parts_in(self, text: str, file: FileIndex) -> Terms:
         """The terms of `text` that the file uses as names, such as a segment's, and that name no company."""

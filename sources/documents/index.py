@@ -5,11 +5,13 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from filelock import FileLock
 
 from ...config.settings import Settings
+from .companies import companies_of
 from .document import Document
 from .indexing.catalog import Catalog, DamagedIndex, index_folder, write_error
 from .indexing.update import Progress, update_catalog
@@ -30,6 +32,10 @@ class FileSet:
         for file in self.readable:
             self.by_source[file.source].append(file)
         self.ranker: Ranker | None = None
+
+    @cached_property
+    def companies(self) -> dict[str, str]:
+        return companies_of(self.readable)
 
 
 class Index:

@@ -169,6 +169,10 @@ class Library:
         entities = self._ranker.directory.scope(query).entities
         return [(name, [d for d in self.documents() if d.entry.key in keys]) for keys, name in entities.items()]
 
+    def company_called(self, name: str) -> str:
+        """Return a key that is the same for every name that the files' labels give one company."""
+        return self._files.companies.get(name, name)
+
     def files_about(self, name: str) -> list[Document]:
         """Return the files that suit the company and period in a name such as "Nike FY2021"."""
         scope = self._ranker.directory.scope(name)

@@ -9,13 +9,14 @@ from ...grounding.match.cell_choice import CellChooser, is_below_zero, is_loss
 from ...grounding.match.cell_fit import TITLE, Fit, Fitter
 from ...grounding.parse.figures import figures
 from ...grounding.parse.filings import calendar_in, company_in
+from ...grounding.parse.notation import step_of
 from ...grounding.parse.periods import without_periods
 from ...grounding.parse.sentences import Description, describe
 from ...grounding.parse.terms import Glossary, glossary, stem
-from ...grounding.parse.vocabulary import SCALE_NAMES
+from ...grounding.parse.vocabulary import scale_word
 from ...schema.cells import Cell, Period
 from ...schema.evidence import Evidence, derive_evidence
-from ..readers.labels import is_release_label, is_same_company
+from ..readers.labels import is_release_label
 from .document import Document
 from .library import Library
 
@@ -55,10 +56,9 @@ class StatedCell:
         """The value with its currency and scale. Brackets become a minus only where they mean a loss or a fall."""
         cell = self.cell
         sign = "-" if is_below_zero(cell, self.page.cells) and not is_loss(cell) else ""
-        scale = f" {SCALE_NAMES[cell.scale][:-1]}" if cell.scale in SCALE_NAMES else ""
         if cell.unit == "%":
             return sign + cell.digits + (f" {points[0]}" if (points := re.search("[a-z]+", cell.text)) else "%")
-        return f"{sign}{cell.unit.removeprefix('shares')}{cell.digits}{scale}"
+        return f"{sign}{cell.unit.removeprefix('shares')}{cell.digits}{scale_word(cell.scale)}"
 
     @property
     def sentence(self) -> str:
@@ -124,7 +124,7 @@ def look_up(library: Library, asked: str, terms: Glossary, among: Sequence[Docum
         for period in periods or [None]:
             request = _Request(library, asked, said._replace(periods=(period,)) if period else said, terms)
             likely = likeliest_first(documents, period)[:MOST_FILES]
-            found += _distinct_values(request.in_files(likely), dated=period is not None)
+            found += _distinct_values(request.in_files(likely), library, dated=period is not None)
     return found
 
 
@@ -226,11 +226,12 @@ def _is_shareholders_part(cell: Cell) -> bool:
     return "attributable" in cell.label.lower()
 
 
-def _distinct_values(files: Iterable[list[StatedCell]], *, dated: bool) -> list[StatedCell]:
+def _distinct_values(files: Iterable[list[StatedCell]], library: Library, *, dated: bool) -> list[StatedCell]:
     """Each file's best cell, unless an earlier file of its company has given that value already."""
     kept: list[StatedCell] = []
     for cells in filter(None, files):
-        earlier = [one for one in kept if is_same_company(one.company, cells[0].company)]
+        company = library.company_called(cells[0].company)
+        earlier = [one for one in kept if library.company_called(one.company) == company]
         if not earlier:
             kept.append(cells[0])
         elif dated and not any(_is_same_value(one.cell, other.cell) for one in cells for other in earlier):
@@ -246,7 +247,7 @@ def _is_same_value(one: Cell, other: Cell) -> bool:
     # One of them may be rounded, or in another unit.
     scaled = None not in (one.scale, other.scale)
     a, b = (_number(cell).scaleb(cell.scale or 0) if scaled else _number(cell) for cell in (one, other))
-    return abs(a - b) <= Decimal(1).scaleb(max(int(value.as_tuple().exponent) for value in (a, b))) / 2
+    return abs(a - b) <= max(step_of(a), step_of(b)) / 2
 
 
 def _number(cell: Cell) -> Decimal:

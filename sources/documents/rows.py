@@ -28,12 +28,12 @@ def rows_of(library: Library, names: Sequence[str] | None = None, only: str = ""
         chosen = [(label, [document]) for label, document in zip(_labels(found), found, strict=True)]
     sizes, filings = library.sizes(), defaultdict[str, list[Document]](list)
     for document in library.documents():
-        filings[document.company.casefold()].append(document)
+        filings[library.company_called(document.company)].append(document)
     return [
         RowTask(
             label=label,
             files=row_files(documents, sizes),
-            later=row_files(_later_filings(documents, filings), sizes),
+            later=row_files(_later_filings(documents, filings, library), sizes),
             period=_period(label if names else "", documents),
         )
         for label, documents in chosen
@@ -81,9 +81,12 @@ def _period(label: str, documents: Sequence[Document]) -> str:
     return str(period) if len(reported) == 1 and (period := reported.pop()).end else ""
 
 
-def _later_filings(documents: Sequence[Document], filings: dict[str, list[Document]]) -> list[Document]:
+def _later_filings(
+    documents: Sequence[Document], filings: dict[str, list[Document]], library: Library
+) -> list[Document]:
     last = max(documents, key=lambda document: document.reported.end, default=None)
     if not last or not last.company or not last.reported.end_year:
         return []
     until = f"{last.reported.end_year + _RECAST_WITHIN}-99"
-    return [other for other in filings[last.company.casefold()] if last.reported.end < other.reported.end <= until]
+    own = filings[library.company_called(last.company)]
+    return [other for other in own if last.reported.end < other.reported.end <= until]

@@ -20,8 +20,10 @@ _BOILERPLATE = re.compile(
     r"|(?:media|investor|press)? ?contacts?:.*|https?://\S+|united states|.{0,7})\W*"
 )
 _FORM = re.compile(r"(?im)^\W*form\s+(\d+)\s?-\s?([a-z](?:/a)?)\b")
-_LEGAL = r"(?i:inc|incorporated|corp|corporation|company|plc|ltd|limited|l\.?p|n\.?v|s\.?a|ag|se|co)\b\.?"
-_COMPANY = re.compile(rf"\b(?!(?i:the company|our|a)\b)(?:\d*[A-Z][\w&'’.-]*,? (?:& )?){{1,5}}{_LEGAL}(?:, {_LEGAL})?")
+LEGAL_FORM = r"(?i:inc|incorporated|corp|corporation|company|plc|ltd|limited|l\.?p|n\.?v|s\.?a|ag|se|co)\b\.?"
+_COMPANY = re.compile(
+    rf"\b(?!(?i:the company|our|a)\b)(?:\d*[A-Z][\w&'’.-]*,? (?:& )?){{1,5}}{LEGAL_FORM}(?:, {LEGAL_FORM})?"
+)
 _ABOVE_REGISTRANT = re.compile(r"(?im)^[\W_]*(?!.*(?:commission|file n))(\w.{1,80}?)[\s*_|]*\(exact name of")
 _REPORTS = re.compile(
     r"(?im)^[\W_]*((?:[\w&'’.,-]+ ){1,5}?)(?:reports|announces|posts|delivers)\b"
@@ -59,12 +61,6 @@ def add_labels(passages: list[Passage]) -> list[Passage]:
 
 def is_release_label(label: str) -> bool:
     return _RESULTS in label
-
-
-def is_same_company(one: str, other: str) -> bool:
-    """Whether two labels' names are one company's: legal forms aside, one of them starts the other."""
-    short, long = sorted((re.sub(rf"^the |\b{_LEGAL}|\W", "", name.lower()) for name in (one, other)), key=len)
-    return long.startswith(short) if short else not long
 
 
 def _filing_label(text: str) -> str:

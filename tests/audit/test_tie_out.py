@@ -250,12 +250,29 @@ def test_a_rate_with_a_fraction_is_found_however_each_side_writes_it(tmp_path):
     assert verdicts(report) == [("6.25%", "found"), ("9½%", "found")]
 
 
-def test_two_companies_whose_names_begin_alike_are_not_taken_for_one(tmp_path):
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("Harbor Mills", "Harbor Motors"), ("Harbor", "Harborside"), ("Harbor", "Harbor Hotels"), ("Snap", "Snap-on")],
+)
+def test_two_companies_whose_names_begin_alike_are_not_taken_for_one(tmp_path, one, other):
     (docs := tmp_path / "docs").mkdir()
-    (docs / "a.pdf").write_bytes(annual_report("General Mills Inc.", 2024))
-    (docs / "b.pdf").write_bytes(annual_report("General Motors Inc.", 2024, sales=(2_315, 2_096)))
+    (docs / "a.pdf").write_bytes(annual_report(f"{one} Inc.", 2024))
+    (docs / "b.pdf").write_bytes(annual_report(f"{other} Inc.", 2024, sales=(2_315, 2_096)))
 
-    assert verdicts(audited("In 2024, sales were $1,240 million.", docs)) == [("$1,240 million", "found")]
+    def verdict(title):
+        return verdicts(audited(f"# {title}\n\nIn 2024, sales were $2,315 million.", docs))[0][1:]
+
+    assert [*map(verdict, ("Notes", one, other))] == [("found",), ("differs", "$1,240 million"), ("confirmed",)]
+
+
+def test_a_word_that_begins_two_companies_names_confirms_nothing(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "a.pdf").write_bytes(annual_report("Harbor Mills Inc.", 2024))
+    (docs / "b.pdf").write_bytes(annual_report("Harbor Motors Inc.", 2024, sales=(2_315, 2_096)))
+
+    report = audited("# Harbor in 2024\n\nSales were $1,240 million.", docs)
+
+    assert verdicts(report) == [("$1,240 million", "found")]
 
 
 def test_each_tie_leads_to_its_cell_and_can_be_checked_again(filings):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ....grounding.parse.periods import mentions
 from ....schema.cells import Period
+from ..companies import companies_of, name_key
 from ..document import Document
 from .keywords import Keywords
 from .terms import STOP_WORDS, stems
@@ -24,7 +25,6 @@ LONG = 30
 """In files with fewer passages than this, a word that is nowhere else is as likely to be a topic as a name."""
 _WORD = re.compile(r"\d{1,2}-?[^\W\d_](?![^\W\d_])|[^\W\d_]+(?:&[^\W\d_]+)?")
 _FORM = re.compile(r"(?i)(?<![a-z\d])(10-?[kq]|[68]-?k|20-?f)(?![a-z\d])")
-_LEGAL = set("the inc corp corporation company co com ltd limited plc holdings group wholesale".split())
 _NOT_NAMES = STOP_WORDS | set("annual report form dated final draft inc corp corporation ltd plc co q h".split())
 
 
@@ -73,11 +73,13 @@ class Directory:
         self._total = self._size(self._documents)
         self._named: defaultdict[str, set[int]] = defaultdict(set)
         self._initials: defaultdict[str, set[int]] = defaultdict(set)
-        self._filers: dict[int, str] = {}
-        """By a filing's key, its company's name without its legal form."""
+        companies = companies_of(documents)
+        self._filers = {key: companies[d.company] for key, d in self._documents.items() if d.company}
+        self._called = {name_key(name): company for name, company in companies.items()}
+        """These two give a company: by the key of its filing, and by the key of its whole name."""
         for key, document in self._documents.items():
             if document.company:
-                self._filers[key] = _name_key([word for word in _words(document.company) if word.lower() not in _LEGAL])
+                self._named[name_key(document.company)].add(key)
             for text in (*document.name.split("/"), document.entry.title.partition(",")[0]):
                 words = _words(text)
                 for start, end in _name_spans(words):
@@ -119,10 +121,14 @@ class Directory:
         """The query's words that are in documents' names, longest first."""
         words = _words(query)[:300]
         taken: set[int] = set()
-        for start, end in sorted(_name_spans(words), key=lambda run: run[0] - run[1]):
+        # A name may end in a small word, as Snap-on does.
+        pairs = ((n, n + 2) for n in range(len(words) - 1) if _name_key(words[n : n + 2]) in self._called)
+        for start, end in sorted([*_name_spans(words), *pairs], key=lambda run: run[0] - run[1]):
             if taken.isdisjoint(range(start, end)) and (keys := self._named.get(_name_key(words[start:end]))):
                 taken.update(range(start, end))
                 text = " ".join(words[start:end])
+                if company := self._called.get(name_key(text)):  # Another company's name may begin with it.
+                    keys = {key for key in keys if self._filers.get(key, company) == company} or keys
                 # A capital at the very start says nothing.
                 yield self._mention(text, keys, proper=not (text if start else text[1:]).islower())
         for word in dict.fromkeys(word for n, word in enumerate(words) if n not in taken and not word.islower()):
@@ -145,7 +151,7 @@ class Directory:
         inside = sum(count for key, count in spread.items() if key in keys)
         outside, own = sum(spread.values()) - inside, self._size(keys)
         density = max(inside, 1) / own
-        if not words.islower() and any(self._filers.get(key) == _name_key(words.split()) for key in keys):
+        if not words.islower() and self._called.get(name_key(words), "") in map(self._filers.get, keys):
             is_entity = True
         elif proper:  # By density, so that a short filing among long ones stands out.
             is_entity = density >= 3 * outside / max(self._total - own, 1) or outside == 0

@@ -12,7 +12,6 @@ from vmao.grounding.parse.terms import glossary
 from vmao.sources.documents.library import Library
 from vmao.sources.documents.lookup import look_up
 from vmao.sources.readers import read_file
-from vmao.sources.readers.labels import is_same_company
 
 
 @pytest.fixture(scope="module")
@@ -82,29 +81,32 @@ def test_a_recast_figure_comes_with_both_values(filings):
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "same"),
+    ("earlier", "later", "is_recast"),
     [
         ("The Harbor Works Company", "HARBOR WORKS, INC.", True),
         ("Quill-Mart Stores, Inc.", "Quillmart plc", True),
         ("General Harbor, Inc.", "General Quill, Inc.", False),
-        ("", "Quill Corp.", False),
-        ("", "", True),
+        ("Quill Corporation", "Quillon Power Inc.", False),
+        ("Quill Inc.", "Quill-on Incorporated", False),
     ],
 )
-def test_a_company_is_known_through_a_change_of_legal_form(one, other, same):
-    assert is_same_company(one, other) == same
-
-
-def test_a_company_with_a_like_name_recasts_nothing(tmp_path):
-    files = {
-        "a.pdf": annual_report("General Harbor, Inc.", 2023, (1_100, 990)),
-        "b.pdf": annual_report("General Quill, Inc.", 2024, (1_240, 1_085)),
-    }
+def test_a_company_recasts_under_a_new_name_but_one_with_a_like_name_does_not(tmp_path, earlier, later, is_recast):
+    files = {"a.pdf": annual_report(earlier, 2023, (1_100, 990)), "b.pdf": annual_report(later, 2024, (1_240, 1_085))}
     library = Library(vmao.Settings(docs=[folder_of(tmp_path / "docs", files)]))
 
     found = look_up(library, "revenue in 2023", glossary())
 
-    assert [(one.cell.text.strip("$ "), bool(one.recasts)) for one in found] == [("1,100", False), ("1,085", False)]
+    assert [(one.cell.text.strip("$ "), bool(one.recasts)) for one in found] == [("1,100", False), ("1,085", is_recast)]
+
+
+@pytest.mark.parametrize(("other", "called"), [("Quill Hotels, Inc.", "Quill Hotels"), ("Quill-on Inc.", "Quill-on")])
+def test_a_name_does_not_reach_another_company_whose_name_begins_with_it(tmp_path, other, called):
+    files = {"a.pdf": annual_report(other, 2024, (2_315, 2_096)), "b.pdf": annual_report("Quill Inc.", 2024)}
+    docs = [folder_of(tmp_path / "docs", files)]
+
+    grid = vmao.grid(["Revenue:money"], docs, ["Quill FY2024", f"{called} FY2024"], engine="extractive").grid
+
+    assert [(row.sources, row.cells[0].value) for row in grid.rows] == [(("b.pdf",), 1_240e6), (("a.pdf",), 2_315e6)]
 
 
 def test_a_user_may_add_wordings(filings):
