@@ -36,7 +36,7 @@ def likeness(said: Figure, number: Figure, source: Support) -> Likeness:
         for claimed in said.values
         for value in number.values
         for shift in _shifts_near(claimed, value)
-        if _rounds_to(said, claimed, value.scaleb(shift))
+        if _rounds_to(said, claimed, value.scaleb(shift), is_limit=number.is_bound)
     }
     # 1950 may be an amount written without a comma, but a header's 2022 is not $2.0 billion.
     if not near or (number.role == "year" and (said.values[0] not in number.values or _heads_a_column(number, source))):
@@ -122,15 +122,17 @@ def _shifts_near(claimed: Decimal, value: Decimal) -> tuple[int, ...]:
     return (shift - 1, shift)
 
 
-def _rounds_to(said: Figure, claimed: Decimal, value: Decimal) -> bool:
+def _rounds_to(said: Figure, claimed: Decimal, value: Decimal, *, is_limit: bool) -> bool:
     error = value - claimed
     if not error:
         return True
+    if is_limit and said.is_bound:  # A minimum of $1,200,000 is not one of $1,000,000.
+        return False
     if len(value.as_tuple().digits) >= SHOWN_DIGITS and abs(error) <= step_of(value):
         return True
     step, coarse = step_of(claimed), step_of(claimed.normalize())
     # Zeros before the point may be rounding (1,200) or digits (120). After a hedge they are rounding.
-    if step == 1 and claimed and (said.hedge == "over" or abs(error) <= claimed / (5 if said.hedge else 10)):
+    if step == 1 and claimed and abs(error) <= claimed / (3 if said.hedge == "over" else 5 if said.hedge else 10):
         plainly_round = len(_digits(claimed)) > 1 and (coarse > 10 or (said.scale and step_of(value) < 1))
         step = coarse if said.hedge or (plainly_round and not said.rate) else step
     bounded = {"over": 0 < error < step, "under": 0 < -error < step}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from .notation import AND_A_HALF, MIXED, decimal_marks, mixed_number, myriads, plain, spelled_number, values
+from .notation import AND_A_HALF, FRACTION, MIXED, decimal_marks, mixed_number, myriads, plain, spelled_number, values
 from .periods import DATE, YEAR
 from .terms import is_measure
 from .vocabulary import (
@@ -78,7 +78,7 @@ _WHOLE = r"(?![.,]?\d)"
 _WORD = either(NUMBER_WORDS)
 _MYRIAD = r"(?:\d[\d,]{0,9}(?:\.\d{1,6})?|[一二三四五六七八九十])(?:[〇一二三四五六七八九十百千]\d{0,3}){0,7}"
 _NUMBER = re.compile(
-    rf"""(?=[\d.一二三四五六七八九十]|\b[adefnostvzADEFJMNOSTVZ])(?:
+    rf"""(?=[\d.一二三四五六七八九十]|{FRACTION}|\b[adefnostvzADEFJMNOSTVZ])(?:
     (?P<date>{DATE}|\d\d?:\d\d(?::\d\d)?(?!\d))
     |(?P<mixed>{MIXED})
     |(?P<years>{YEAR}[/–-]\d\d(?![\d%]|[.,]\d))
@@ -90,7 +90,7 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _BEFORE = re.compile(
-    rf"""(?:(?<![{LETTER}])(?P<hedge>{either(HEDGES)})\s?)?
+    rf"""(?:(?<![{LETTER}])(?P<denied>(?:no|(?:can)?not|never|nicht|[a-z]+n't)\s(?:be\s)?)?(?P<hedge>{either(HEDGES)})\s?)?
     (?P<own>(?P<sign>(?<![\w%)])[-+–▲△])?
     (?:(?<!mio\.\ )(?<!mrd\.\ )(?P<currency>(?=[$€£¥₹₩]|[a-z.\ ]{{1,5}}\$|(?-i:[A-Z]{{3}})){CURRENCY})
        \s{{0,3}}(?:\(\s?)?(?P<late_sign>-)?)?)\Z""",
@@ -122,6 +122,7 @@ _COUNTS = re.compile(
 _VALUES = re.compile(r"\b(?:worth|was|were|is|are|reached|hit|totall?ed|about|around|nearly|over|raised) \Z")
 _PRODUCT = re.compile(r"\s(?:[A-Z]{3,}\b|(?:program|programme|model|series|family|fleet)\b)")
 _WORDED = re.compile(r"[^\W\d]")
+_DENIED: dict[Hedge | None, Hedge] = {"over": "under", "under": "over"}
 _NEAR = 40
 
 
@@ -167,7 +168,10 @@ def _readings(text: str, match: re.Match[str], marks: str) -> Iterator[Figure]:
             value, scale = myriads(written)
             yield _with_units(text, span, (value,))._replace(scale=scale or None)
         case "mixed":
-            yield _with_time_unit(text, _with_units(text, span, (mixed_number(written),)))
+            number = _with_time_unit(text, _with_units(text, span, (mixed_number(written),)))
+            # With no unit, `120 3/4` may be a count and then a date.
+            whole = re.match(r"[\d,]+(?=\s\d)", written) if number.bare and not number.time else None
+            yield number._replace(others=(_number(text, (start, start + whole.end()), marks),) if whole else ())
         case "words":
             number = _with_units(text, span, (spelled_number(written),))
             spoken = number.values[0] <= 12 and text[end : number.end].endswith(("point", "points"))
@@ -266,7 +270,7 @@ def _role_by_neighbours(digits: str, before: str, after: str, marks: str) -> Rol
 
 def _with_units(text: str, span: tuple[int, int], meanings: tuple[Decimal, ...]) -> Figure:
     """The number at `span`, with the hedge, sign, currency, scale and rate that stand beside it."""
-    reach = 24 if _WORDED.search(text, max(0, span[0] - 5), span[0]) else 5
+    reach = 32 if _WORDED.search(text, max(0, span[0] - 5), span[0]) else 5
     before, after = _BEFORE.search(text, max(0, span[0] - reach), span[0]), _AFTER.match(text, span[1])
     assert before  # Every part of both patterns is optional.
     assert after
@@ -279,6 +283,7 @@ def _with_units(text: str, span: tuple[int, int], meanings: tuple[Decimal, ...])
         else:  # Metres or tonnes.
             end = span[1]
     sign = before["sign"] or before["late_sign"]
+    hedge = meaning(HEDGES, before["hedge"]) if before["hedge"] else None
     return Figure(
         text[start:end],
         start,
@@ -289,7 +294,7 @@ def _with_units(text: str, span: tuple[int, int], meanings: tuple[Decimal, ...])
         rate=meaning(RATES, after["rate"]) if after["rate"] else None,
         currency=meaning(CURRENCIES, currency) if currency else frozenset(),
         sign=0 if not sign else 1 if sign == "+" else -1,
-        hedge=meaning(HEDGES, before["hedge"]) if before["hedge"] else None,
+        hedge=_DENIED.get(hedge) if before["denied"] else hedge,
     )
 
 

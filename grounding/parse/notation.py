@@ -9,7 +9,11 @@ from functools import lru_cache
 from .vocabulary import NUMBER_WORDS, SCALES
 
 FRACTION, AND_A_HALF = "[¼-¾⅐-⅞]", r"\sand\s(?:a|one)[\s-]half(?![\w-])"
-MIXED = rf"(?<![A-Za-z])\d{{1,3}}(?:,\d{{3}})?(?:\ ?{FRACTION}|[\ -][1-7]/[2348](?![\d/]|[.,]\d)|{AND_A_HALF})"
+_SLASHED = r"(?:1[/⁄][2348]|2[/⁄]3|3[/⁄][48]|[57][/⁄]8|(?:1[135]?|[3579])[/⁄]16)(?![\d/]|[.,]\d)"
+MIXED = (
+    rf"(?<![A-Za-z])(?<!\d/)(?:\d{{1,3}}(?:,\d{{3}})?(?:[ \xa0]?{FRACTION}|[ \xa0-]{_SLASHED}|{AND_A_HALF})"
+    rf"|\d{{4,9}}{FRACTION}|(?:{FRACTION}|{_SLASHED})(?=\s?%))"
+)
 _PLAIN = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # Full-width forms.
     **dict.fromkeys(map(ord, "−‐‑‒\ufffe\u00ad"), ord("-")),
@@ -87,8 +91,9 @@ def spelled_number(words: str) -> Decimal:
 
 
 def mixed_number(written: str) -> Decimal:
-    """Return the value of `6½`, `6 1/2` or `6 and a half`."""
-    whole, *parts = map(int, re.findall(r"\d+", written.replace(",", "")))
+    """Return the value of `6½`, `6 1/2`, `6 and a half` or a fraction alone."""
+    parts = [*map(int, re.findall(r"\d+", written.replace(",", "")))]
+    whole = parts.pop(0) if len(parts) % 2 else 0
     fraction = parts[0] / parts[1] if parts else unicodedata.numeric(written[-1], 0.5)
     return whole + Decimal(f"{fraction:.6g}")
 

@@ -12,7 +12,7 @@ from .notation import FRACTION, plain
 Span = tuple[int, int]
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
-_INSIDE = re.compile(rf"(?<=\d)(?:[.,' \xa0]?\d| ?{FRACTION})|(?:(?<=\d[,' \xa0])|(?<=\.))\d")
+_INSIDE = re.compile(rf"(?<=\d)(?:[.,' \xa0]?\d|[ \xa0]?{FRACTION})|(?:(?<=\d[,' \xa0])|(?<=\.))\d")
 _ADDED_HEADER = re.compile(r"(?m)^\[columns] \|.*")
 """A line that a model is shown above a table, and that the source doesn't have."""
 _MOST_PLACES = 20

@@ -45,8 +45,8 @@ def typed_amount(written: str, type_: ColumnType, currency: str) -> Reading:
     if figure.rate and type_ == "money":
         raise Ungrounded("An amount of money is no percent.")
     shift = _RATES[figure.rate] if figure.rate else -2 if type_ == "percent" else figure.scale or 0
-    # The brackets of "thirty (30)" only repeat the number.
-    negative = _is_written_negative(figure, written) and not numbers(written[: figure.start])
+    is_repeated = any(_is_same_amount(number, figure) for number in numbers(written[: figure.start]))  # "thirty (30)"
+    negative = figure.sign < 0 or (_is_written_negative(figure, written) and not is_repeated)
     value = plain_number(figure.values[0].scaleb(shift) * (-1 if negative else 1))
     return Reading(value, number_text(value, type_, _currency(figure) or currency))
 
@@ -87,13 +87,18 @@ def _only_number(written: str) -> Figure:
     """The value's one number. A contract may give it twice, in words and then in digits."""
     found = [number for number in numbers(written) if number.values and number.role != "code"]
     found = [number for number in found if number.role == "figure"] or found
-    if len(found) == 2 and re.fullmatch(r"\D+\(\D*\d[^()]*\)\D*", written):
+    if len(found) == 2 and re.fullmatch(r"\D+\(\D*\d[^()]*\)\D*", written) and _is_same_amount(*found):
         return found[1]
     if len(found) != 1 or _UNREAD.search(f"{written[: found[0].start]} {written[found[0].end :]}"):
         raise Ungrounded("Its value must be one number in digits, with its currency and scale.")
     if found[0].is_bound and not written.lower().startswith("up to"):
         raise Ungrounded("Its value is a bound and no number. Give the exact figure, or null.")
     return found[0]
+
+
+def _is_same_amount(one: Figure, other: Figure) -> bool:
+    ours, theirs = ({value.scaleb(figure.scale or 0) for value in figure.values} for figure in (one, other))
+    return bool(ours & theirs or {*one.values} & {*other.values})
 
 
 def _in_source(figure: Figure, claim: str, cited: Sequence[Support]) -> tuple[Figure | None, Support | None]:

@@ -64,6 +64,7 @@ def test_a_value_is_read_as_its_source_means_it(column, value, text, expected):
     [
         ("Fee:money", "one and a quarter million dollars", "It is one and a quarter million dollars.", ""),
         ("Rate:percent", "6%", "It bears 6¾% a year.", ""),
+        ("Notice:number", "thirty (45) days", "Give thirty (45) days of notice.", ""),
         ("Start:date", "February 30, 2021", "It starts on February 30, 2021.", ""),
         ("Revenue:money", "1,000", TABLE, "FY2019"),
         ("Revenue:money", "1,000", TABLE, "FY2024"),
@@ -77,9 +78,18 @@ def test_a_value_that_code_cannot_read_rightly_is_refused(column, value, text, p
 
 @pytest.mark.parametrize(
     ("typed", "type_", "expected"),
-    [("thirty (30) days", "number", 30), ("five percent (5%)", "percent", 0.05), ("$(30)", "money", -30)],
+    [
+        ("thirty (30) days", "number", 30),
+        ("five percent (5%)", "percent", 0.05),
+        ("Ten Thousand Dollars ($10,000)", "money", 10_000),
+        ("$(30)", "money", -30),
+        ("minus five percent (-5%)", "percent", -0.05),
+        ("Q3 -5%", "percent", -0.05),
+        ("2023: -$4.2 million", "money", -4_200_000),
+        ("FY2023 ($4.2 million)", "money", -4_200_000),
+    ],
 )
-def test_brackets_that_repeat_a_typed_number_are_no_minus(typed, type_, expected):
+def test_a_typed_number_keeps_its_minus_unless_its_brackets_only_repeat_it(typed, type_, expected):
     assert typed_value(typed, type_)[0] == expected
 
 
