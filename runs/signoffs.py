@@ -79,7 +79,7 @@ def carry_signoffs(earlier: Report, report: Report, store: BaseStore) -> Report:
         new, signoff = cells.get(place, old.but(id="", claims=())), latest.get(old.id)
         if new.id == old.id:
             targets[old.id] = new.id
-        elif isinstance(old.value, str) and type(new.value) in (int, float) and new.claims == old.claims:
+        elif old.value == new.text and type(new.value) in (int, float) and new.claims == old.claims:
             with suppress(InputError):  # The text is now read as a number, which its correction may not be.
                 signed(report, [signoff.but(target=new.id)] if signoff else [])
                 targets[old.id] = new.id

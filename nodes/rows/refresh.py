@@ -60,7 +60,7 @@ class EarlierGrid:
                 yield Change(row=row.label, column=cell.column, before=cell.value, after=None).but(**was)
 
     def _in_new_type(self, cell: GridCell, row: RowTask) -> GridCell | None:
-        """Read a text that must now be a number from its claim. Returns None if it has to be filled again."""
+        """Read a text that is only a number as that number. Returns None if the cell has to be filled again."""
         if cell.column not in self._now_numbers or cell.status != "answered":
             return cell
         # Looking up again is free, and a passage that no model has read is no answer yet.
@@ -68,7 +68,8 @@ class EarlierGrid:
             cited = [Support.of(self._known[citation.id], citation.quote) for citation in claim.citations]
             with suppress(Ungrounded):
                 read = read_value(cell.text, self._now_numbers[cell.column], claim.text, cited, row.period)
-                return cell.but(**read._replace(flags=(*read.flags, *cell.flags))._asdict())
+                if read.text == cell.text:  # The number in "waived (normally $500)" is not the answer.
+                    return cell.but(**read._replace(flags=(*read.flags, *cell.flags))._asdict())
         return None
 
     def _still_holds(self, cell: GridCell, row: RowTask) -> bool:

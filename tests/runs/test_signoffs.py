@@ -111,6 +111,19 @@ def test_signoffs_stay_on_a_text_column_that_a_later_formula_makes_a_number(bedr
     assert again.usage.model_calls == 0
 
 
+@pytest.mark.parametrize("said", ["waived (normally $1,000)", "$1,000 per quarter"])
+def test_a_text_that_says_more_than_a_number_is_asked_again_and_its_signoff_lapses(bedrock, tmp_path, said):
+    bedrock.on["cells"] = lambda request: read_leases(request, Monthly={"value": said})
+    first = vmao.grid(["Monthly rent"], docs=[write_leases(tmp_path / "leases", 1)], run_id="q3")
+    assert (cell := first.grid.rows[0].cells[0]).value == said
+    sign(cell)
+    bedrock.on["cells"] = read_leases
+
+    again = vmao.grid(["Yearly rent=[Monthly rent] * 12"], start_from="q3")
+
+    assert (len(bedrock.asked("cells")), again.grid.rows[0].cells[0].value, again.signoffs) == (2, 1_000, [])
+
+
 def test_deleting_a_run_deletes_its_signoffs_and_no_others(grid):
     sign(grid.grid.rows[0].cells[0])
     vmao.grid(start_from="q3", run_id="q30")
