@@ -27,7 +27,8 @@ def ablated(run: Run) -> Run:
     warning = f"This run was made for a study, without: {', '.join(off).replace('_', ' ')}."
     run = replace(run, new_workspace=_AblatedWorkspace, warnings=(warning,))
     if "verifier" in off:
-        run = replace(run, engine=cast(Engine, _NoVerifier(run.engine)), reserves=run.reserves._replace(verifying=0))
+        engine, reserves = cast(Engine, _NoVerifier(run.engine)), run.reserves._replace(verifying=0)
+        run = replace(run, engine=engine, reserves=reserves, has_verifier=False)
     if "writer" in off:
         run = replace(run, engine=cast(Engine, _NoWriter(run.engine)), reserves=run.reserves._replace(writing=0))
     return replace(run, draft_check=_NoDraftCheck) if "claim_check" in off else run

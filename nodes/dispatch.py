@@ -31,7 +31,7 @@ def dispatch(state: State, run: Run) -> Update:
     budget = KINDS[state.turn.kind].budget(run, state.usage)
     while True:
         # Without a review, a dependency that found nothing has no better result to wait for.
-        tasks, ready = schedule(tasks, may_wait=run.engine.reviews_meaning)
+        tasks, ready = schedule(tasks, may_wait=run.has_verifier)
         if counting := next((task for task in ready if task.for_each_file), None):
             tasks |= _advance_each_file(counting, tasks, evidence, state, run)
         elif (wave := _next_wave(ready, tasks, budget, state, run)) is not None:

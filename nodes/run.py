@@ -33,6 +33,7 @@ class Run:
     new_workspace: type[Workspace] = Workspace
     draft_check: type[DraftCheck] = DraftCheck
     reserves: Reserves = USUAL_RESERVES
+    has_verifier: bool = True
     warnings: tuple[str, ...] = ()
     """What its report must say about how it was set up."""
 

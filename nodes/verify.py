@@ -76,7 +76,7 @@ def _apply_verdicts(
         meter.warnings.append("The verifier doubted a claim and didn't say which, so that result stays unreviewed.")
     tasks = {id_: _with_new_contradictions(task, verdicts.get(id_)) for id_, task in state.tasks.items()}
     tasks |= {t.id: _with_verdict(t, None if t.id in unclear else verdicts.get(t.id), run) for t in changed}
-    doubted = _unsafe_without_review([tasks[task.id] for task in changed], tasks) if run.engine.reviews_meaning else {}
+    doubted = _unsafe_without_review([tasks[task.id] for task in changed], tasks) if run.has_verifier else {}
     withdrawn = _withdrawals(judged, doubted, state)
     tasks = (
         {id_: _without_withdrawn(task, withdrawn, run.settings) for id_, task in tasks.items()} if withdrawn else tasks

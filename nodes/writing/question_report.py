@@ -26,7 +26,7 @@ def question_report(state: State, run: Run, meter: Meter) -> Json:
     """Have the report written and checked, and return its fields, with every gap, contradiction and warning."""
     check = run.draft_check(state, _file_counts(state, run))
     redact = check.redact
-    missing = gaps(state, redact, expects_verdicts=run.engine.reviews_meaning)
+    missing = gaps(state, redact, expects_verdicts=run.has_verifier)
     disputed = contradictions(state, redact)
     made = reduce(Artifacts.__or__, (task.artifacts for task in state.tasks.values()), Artifacts())
     draft = Draft(summary=())

@@ -138,6 +138,13 @@ def test_what_is_uncovered_is_retried_and_then_named(ask):
     assert "dividends 2024" in report.gaps[0]
 
 
+def test_a_sub_question_is_blocked_when_its_dependency_finds_nothing(ask):
+    questions = {"first": ("Who is Acme's auditor?", []), "second": ("What were Acme's revenues in 2024?", ["first"])}
+    plan = [{"id": id_, "question": q, "agent": "rag", "dependencies": after} for id_, (q, after) in questions.items()]
+
+    assert [entry.status for entry in ask("Who and what?", plan=plan).plan] == ["incomplete", "blocked"]
+
+
 def test_a_part_of_a_measure_is_not_passed_off_as_the_whole(ask):
     assert ask("What were Acme's assets in 2024?").status == "partial"
 
