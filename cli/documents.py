@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from ..schema.errors import InputError
-from ..schema.text import json_text
+from ..schema.text import counted, json_text
 from .options import AsJson, Given, flags, given, nonempty_path
 from .terminal import show, tell
 
@@ -36,7 +36,7 @@ def index(
     library.prepare()
     entries = [document.entry for document in library.documents()]
     files, passages = len(entries), sum(entry.passages for entry in entries)
-    show(f"Indexed {files:,} file{'s' * (files != 1)} in {passages:,} passage{'s' * (passages != 1)}.")
+    show(f"Indexed {counted(files, 'file')} in {counted(passages, 'passage')}.")
 
 
 @commands.command()

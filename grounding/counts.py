@@ -20,6 +20,7 @@ _FORMS = (
     rf"the (?:other|remaining) (?:{_NUMBER} )?{_ABOUT}{_FILE}s (?:do not|don't|did not|didn't|\w+ (?:no|none))",
     rf"\A(?:no|all|all the|every) {_FILE}s?",
     rf"{_NUMBER} (?P<noun>filing|10-[kq]|file)s",
+    r"of the 1 (?P<noun>file)",
 )
 _COUNTS = [re.compile(rf"(?i)(?<![\w.$-]){form}\b") for form in _FORMS]
 _OF_THE_REST = re.compile(r"(?i)\b(?:none|no|only|other|remaining|neither|any|most)\b")

@@ -197,9 +197,7 @@ def _web(settings: Settings) -> Iterator[SetupCheck]:
 def _servers(toolbox: Toolbox) -> Iterator[SetupCheck]:
     for name, server in toolbox.settings.mcp_servers.items():
         if isinstance(tools := toolbox.group(name), GroupOff):
-            remedy = (
-                "SetupCheck its `url`, and that it is running" if server.url else "Run its `command` to see its errors"
-            )
+            remedy = "Check its `url`, and that it is running" if server.url else "Run its `command` to see its errors"
             yield SetupCheck("FAIL", f"server {name}", f"{tools} {remedy}.")
         else:
             yield SetupCheck("ok", f"server {name}", f"offers {len(tools)} tools")

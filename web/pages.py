@@ -21,7 +21,7 @@ from ..report.phrases import phrases
 from ..runs.backend import Backend
 from ..runs.status import RunStatus
 from ..schema.errors import VmaoError
-from ..schema.text import CONTROL
+from ..schema.text import CONTROL, counted
 
 _RECENT = 7
 _PAUSE, _LONGEST_PAUSE = 0.3, 2
@@ -30,10 +30,6 @@ _PAUSE, _LONGEST_PAUSE = 0.3, 2
 
 def _size(size: float) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{max(size / 1e3, bool(size)):,.0f} kB"
-
-
-def _counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _upper_first(text: str) -> str:
@@ -60,7 +56,7 @@ _TEMPLATES = Environment(
 cast(dict[str, Any], _TEMPLATES.filters).update(  # pyright: ignore[reportUnknownMemberType]
     upper_first=_upper_first,
     size=_size,
-    counted=_counted,
+    counted=counted,
     dollars=dollars,
     with_code=_with_code,
     thousands="{:,}".format,

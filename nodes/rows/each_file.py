@@ -19,6 +19,7 @@ from ...schema.grid import NUMERIC, Column, Grid, GridCell, Row
 from ...schema.state import State
 from ...schema.submissions import Verdict
 from ...schema.task import Task
+from ...schema.text import counted
 from ...sources.documents.indexing.folders import a_few
 from ...sources.documents.rows import rows_of
 from ..run import Run
@@ -28,6 +29,7 @@ MOST_NAMED, MOST_RANKED, MOST_GROUPS = 30, 10, 12
 """How many files a count names, how many values it ranks, and how many different answers it tells apart."""
 MOST_THRESHOLDS = 4
 _YES_OR_NO = re.compile(r"(?i)\s*(?:do|does|did|is|are|was|were|has|have|had|can|may|must|will|which of|how many of)\b")
+_OF_ONE = {"give": "gives", "say": "says", "don't": "doesn't", "have": "has", "are": "is", "were": "was"}
 
 LabelledCells = Sequence[tuple[str, GridCell]]
 
@@ -110,23 +112,22 @@ def _column_summary(column: Column, cells: LabelledCells, asked: str) -> Iterato
     for label, cell in answered if column.type not in NUMERIC else ():
         answer = yes_or_no(cell.text)
         groups[f"“{cell.text[:80]}”" if answer is None else "yes" if answer else "no"].append(label)
-    parts = [f"{len(answered)} give a value"] if column.type in NUMERIC else []
+    parts = [_so_many(len(answered), "give a value")] if column.type in NUMERIC else []
     parts += ["0 say yes"] if column.type == "yes/no" and "yes" not in groups else []
     largest = sorted(groups.items(), key=lambda group: (group[0] != "yes", -len(group[1])))
-    parts += [
-        f"{len(labels)} say {answer} ({_name_some(labels, len(largest))})" for answer, labels in largest[:MOST_GROUPS]
-    ]
+    for answer, labels in largest[:MOST_GROUPS]:
+        parts.append(f"{_so_many(len(labels), 'say')} {answer} ({_name_some(labels, len(largest))})")
     if others := sum(len(labels) for _, labels in largest[MOST_GROUPS:]):
-        parts.append(f"{others} give other answers")
+        parts.append(_so_many(others, "give other answers"))
     empty = [(label, cell) for label, cell in cells if cell.status == "not_stated"]
     if whole := sum(cell.coverage == "whole" for _, cell in empty):
-        parts.append(f"{whole} don't state it, and were read whole")
+        parts.append(_so_many(whole, "don't state it, and were read whole"))
     rest = {
-        "don't state it where they were searched": [label for label, cell in empty if cell.coverage != "whole"],
+        "don't state it in the pages searched": [label for label, cell in empty if cell.coverage != "whole"],
         "have a passage that no model has read": [x for x, c in cells if c.status == "answered" and c.value is None],
         "could not be settled": [label for label, cell in cells if cell.status == "failed"],
     }
-    parts += [f"{len(labels)} {what} ({_name_some(labels, 3)})" for what, labels in rest.items() if labels]
+    parts += [f"{_so_many(len(labels), what)} ({_name_some(labels, 3)})" for what, labels in rest.items() if labels]
     notes = {
         "Words that only come near it are in": [label for label, c in empty if c.reason and not column.formula],
         "A doubt is flagged on": [label for label, cell in answered if cell.flags],
@@ -135,7 +136,7 @@ def _column_summary(column: Column, cells: LabelledCells, asked: str) -> Iterato
     sizes = [*(len(labels) for answer, labels in largest[:MOST_GROUPS] if answer != "yes"), whole, len(empty) - whole]
     yes = len(groups["yes"]) if column.type == "yes/no" or "yes" in groups else None
     tally = Tally(files=len(cells), yes=yes, others=tuple(filter(None, sizes)))
-    yield f"Of the {len(cells)} files asked “{column.name}”, {'; '.join(parts)}.{noted}", tally
+    yield f"Of the {counted(len(cells), 'file')} asked “{column.name}”, {'; '.join(parts)}.{noted}", tally
     if column.type in NUMERIC and answered:
         yield from _numeric_summary(column, answered, asked)
 
@@ -143,7 +144,7 @@ def _column_summary(column: Column, cells: LabelledCells, asked: str) -> Iterato
 def _numeric_summary(column: Column, cells: LabelledCells, asked: str) -> Iterator[tuple[str, Tally | None]]:
     values = {label: cell.value for label, cell in cells if isinstance(cell.value, int | float)}
     ranked = sorted(cells, key=lambda pair: -values[pair[0]])
-    about = f"Of the {len(cells)} files that give “{column.name}”"
+    about = f"Of the {counted(len(cells), 'file')} with a value for “{column.name}”"
     if len({currency_of(cell) for _, cell in cells} - {None}) > 1:
         yield f"{about}, the currencies differ, so they are neither ranked nor added up.", None
         return
@@ -159,7 +160,10 @@ def _numeric_summary(column: Column, cells: LabelledCells, asked: str) -> Iterat
         sides = {"above": operator.gt, "exactly at": operator.eq, "below": operator.lt}
         found = {side: [label for label, _ in ranked if is_so(values[label], bound)] for side, is_so in sides.items()}
         found = {side: labels for side, labels in found.items() if labels or side != "exactly at"}
-        told = (f"{len(x)} are {side} {written}" + f" ({_name_some(x, 2)})" * bool(x) for side, x in found.items())
+        told = (
+            f"{_so_many(len(labels), 'are')} {side} {written}" + f" ({_name_some(labels, 2)})" * bool(labels)
+            for side, labels in found.items()
+        )
         yield f"{about}, {'; '.join(told)}.", Tally(files=len(cells), others=tuple(map(len, found.values())))
     total = sum(values.values())
     mean = f"the mean is {number_text(total / len(values), column.type, currency)}"
@@ -176,6 +180,11 @@ def _thresholds(column: Column, asked: str, values: Collection[float], currency:
                 yield figure.text, float(typed_value(figure.text, column.type)[0] or 0)
     if min(values) < 0 < max(values) or (column.formula and "-" in column.formula):
         yield "zero", 0
+
+
+def _so_many(files: int, predicate: str) -> str:
+    """Return a number of files and what they do, with verbs that agree: "2 say", but "1 says"."""
+    return " ".join([str(files), *(_OF_ONE.get(word, word) if files == 1 else word for word in predicate.split())])
 
 
 def _name_some(labels: Sequence[str], lists: int) -> str:

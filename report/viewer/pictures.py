@@ -68,7 +68,7 @@ class ServedPictures(PagePictures):
 
 
 class EmbeddedPictures(PagePictures):
-    """PagePictures that travel inside the HTML, each once, as `addresses` that the script puts in place."""
+    """Pictures that travel inside the HTML, each once, as `addresses` that the script puts in place."""
 
     def __init__(self, report: ReportContent, *, crops_only: bool) -> None:
         super().__init__(report)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+from ...schema.text import counted
 from ..cutting import brief
 from ..passage import Passage
 from .document import Document
@@ -12,7 +13,7 @@ from .document import Document
 def overview(documents: Sequence[Document], size: int) -> str:
     """List the files, in as much detail as fits in `size` characters."""
     kinds = _tally(document.kind for document in documents)
-    top = f"{len(documents):,} {'file' if len(documents) == 1 else 'files'} ({kinds})"
+    top = f"{counted(len(documents), 'file')} ({kinds})"
     for detail in (160, 70, 40, 0):
         if len(text := "\n".join([f"{top}:", *(_line(d, detail) for d in documents[: size // 2])])) <= size:
             return text

@@ -33,6 +33,22 @@ def test_every_file_is_asked_and_a_dependant_gets_codes_count(bedrock, leases, c
     assert cli("check", report.save("report.json")).returncode == 0
 
 
+def test_a_count_of_one_file_reads_as_one_and_still_binds_the_writer(bedrock, tmp_path):
+    def write(request):
+        said = ["All of the files allow pets.", "None of the files allow pets."]
+        return call("submit_report", summary=[{"text": text, "claims": list(request.claims)[:1]} for text in said])
+
+    bedrock.plans(PETS)
+    bedrock.on |= {"cells": read_leases, "report": write}
+
+    report = vmao.ask("Which leases allow pets?", docs=[write_leases(tmp_path / "one", 1)])
+
+    assert [statement.text for statement in report.summary] == [
+        "All of the files allow pets.",
+        "Of the 1 file asked “Does the lease allow pets?”, 1 says yes (lease_0.txt).",
+    ]
+
+
 def test_the_writer_may_spell_out_codes_count_but_not_change_it(bedrock, leases):
     def write(request):
         said = ["Three leases say that pets are allowed.", "Five leases say that pets are allowed."]
@@ -64,7 +80,7 @@ def test_code_counts_the_files_on_each_side_of_the_questions_threshold(bedrock, 
 
     [sides] = [claim.text for claim in vmao.ask("Which are dear?", docs=[leases]).claims if "above" in claim.text]
 
-    assert "2 are above $1,004 (lease_6.txt, lease_5.txt); 1 are exactly at $1,004 (lease_4.txt); 4 are below" in sides
+    assert "2 are above $1,004 (lease_6.txt, lease_5.txt); 1 is exactly at $1,004 (lease_4.txt); 4 are below" in sides
 
 
 def test_a_file_that_the_planner_misses_is_a_gap_and_the_report_is_partial(bedrock, leases):
@@ -88,7 +104,7 @@ def test_a_count_leaves_out_what_the_verifier_withdrew_and_follows_a_repair(bedr
 
     report = vmao.ask("Which leases allow pets?", docs=[leases], max_iterations=2)
 
-    assert "1 say yes (lease_6.txt)" in bedrock.asked("answer")[0].text
+    assert "1 says yes (lease_6.txt)" in bedrock.asked("answer")[0].text
     counts = [claim.text for claim in report.claims if "say yes" in claim.text]
     assert len(counts) == 2
     assert all("2 say yes (lease_3.txt, lease_6.txt)" in count for count in counts)

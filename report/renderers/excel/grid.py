@@ -2,6 +2,7 @@
 
 from ....schema.evidence import Claim
 from ....schema.grid import NUMERIC, Column, ColumnType, Grid, GridCell, Row, Value
+from ....schema.text import counted
 from ...outline import Outline
 from ...outline.grid import grid_status
 from ...outline.grid_cells import (
@@ -151,14 +152,14 @@ class _GridWriter:
 
 
 def _write_counts_and_key(sheet: Sheet, grid: Grid) -> None:
-    sheet.section(f"Columns, and their cells in {len(grid.rows):,} {'row' if len(grid.rows) == 1 else 'rows'}")
+    sheet.section(f"Columns, and their cells in {counted(len(grid.rows), 'row')}")
     names = (SheetCell(name.replace("_", " ").capitalize(), Look.HEADER, align="right") for name in _COUNTED)
     sheet.line(SheetCell("Column", Look.HEADER), SheetCell("Question or formula", Look.HEADER), *names)
     for n, column in enumerate(grid.columns):
         counts = count_cells(row.cells[n] for row in grid.rows)
         absent = () if column.type == "yes/no" else ("yes", "no")
-        counted = (SheetCell() if name in absent else counts[name] for name in _COUNTED)
-        sheet.line(column.name, SheetCell(column.formula or column.question), *counted)
+        shown = (SheetCell() if name in absent else counts[name] for name in _COUNTED)
+        sheet.line(column.name, SheetCell(column.formula or column.question), *shown)
     sheet.section("Key")
     for name, look, meaning in _KEY:
         sheet.line(SheetCell(name, look), meaning)

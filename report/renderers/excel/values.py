@@ -1,4 +1,4 @@
-"""Numbers and dates as typed_cell cells. A cell holds whole units, and only its format shortens them to millions."""
+"""Numbers and dates as typed cells. A cell holds whole units, and only its format shortens them to millions."""
 
 import re
 from collections.abc import Sequence
