@@ -151,7 +151,7 @@ class Input(BaseModel):
     # Ephemeral, or a turn that sends `messages` would inherit the last turn's `query` and `plan`.
     query: Annotated[str, EphemeralValue] = Field(default="", description="The research question. Or send `messages`.")
     messages: Messages = Field(default=[], description="The conversation. Its last message is the question.")
-    plan: Annotated[list[SubQuestion] | Json | None, EphemeralValue] = Field(
+    plan: Annotated[list[SubQuestion] | list[Any] | Json | None, EphemeralValue] = Field(
         default=None, description="Sub-questions to run in place of the planner's, such as an earlier report's `plan`."
     )
     grid: Annotated[GridRequest | Json | None, EphemeralValue] = Field(

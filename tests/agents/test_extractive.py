@@ -140,7 +140,7 @@ def test_what_is_uncovered_is_retried_and_then_named(ask):
 
 def test_a_sub_question_is_blocked_when_its_dependency_finds_nothing(ask):
     questions = {"first": ("Who is Acme's auditor?", []), "second": ("What were Acme's revenues in 2024?", ["first"])}
-    plan = [{"id": id_, "question": q, "agent": "rag", "dependencies": after} for id_, (q, after) in questions.items()]
+    plan = [{"id": id_, "question": q, "agent_type": "rag", "dependencies": d} for id_, (q, d) in questions.items()]
 
     assert [entry.status for entry in ask("Who and what?", plan=plan).plan] == ["incomplete", "blocked"]
 

@@ -174,3 +174,10 @@ def test_a_defined_term_reaches_every_role_that_meets_it_and_the_report(bedrock,
     assert all("crates shipped" in bedrock.asked(phase)[0].text for phase in ("plan", "answer", "verdicts"))
     assert not any("customers lost" in request.text for request in bedrock.requests)
     assert ["crates shipped" in assumption for assumption in report.assumptions] == [True]
+
+
+def test_a_list_that_is_no_plan_is_refused_with_the_field_that_it_lacks(bedrock, docs):
+    with pytest.raises(vmao.VmaoError, match="agent_type"):
+        vmao.ask("Sales?", docs=[docs], plan=[{"id": "first", "question": "Sales?"}])
+
+    assert bedrock.requests == []
