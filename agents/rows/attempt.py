@@ -32,8 +32,13 @@ _EMPTY = ("", "null", "not stated", "n/a", "-", "–", "—")
 
 
 def documents_of(files: Iterable[RowFile], library: Library) -> list[Document]:
-    """Return the library's documents for those of the files that it still has."""
-    return [d for file in files for d in library.documents_at(file.source) if d.listed.folder == file.folder]
+    """Return the library's documents for those of the files that it still has, even if their folder has moved."""
+    found: list[Document] = []
+    for file in files:
+        named = library.documents_at(file.source)
+        in_place = [document for document in named if document.listed.folder == file.folder]
+        found += in_place or [document for document in named if document.entry.hash == file.hash][:1]
+    return found
 
 
 class RowAttempt:

@@ -115,8 +115,8 @@ def test_signoffs_stay_on_a_text_column_that_a_later_formula_makes_a_number(bedr
 def test_a_text_that_says_more_than_a_number_is_asked_again_and_its_signoff_lapses(bedrock, tmp_path, said):
     bedrock.on["cells"] = lambda request: read_leases(request, Monthly={"value": said})
     first = vmao.grid(["Monthly rent"], docs=[write_leases(tmp_path / "leases", 1)], run_id="q3")
-    assert (cell := first.grid.rows[0].cells[0]).value == said
-    sign(cell)
+    assert first.grid.rows[0].cells[0].value == said
+    sign(first.grid.rows[0].cells[0])
     bedrock.on["cells"] = read_leases
 
     again = vmao.grid(["Yearly rent=[Monthly rent] * 12"], start_from="q3")
