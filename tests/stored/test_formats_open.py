@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from pydantic import SecretStr
+from saved_reports import holds
 
 import vmao
 
@@ -18,13 +19,6 @@ FORMAT_1 = Path(__file__).with_name("format_1")
 def stored_runs(tmp_path):
     (tmp_path / "home").mkdir()
     shutil.copy(FORMAT_1 / "runs.sqlite", tmp_path / "home")
-
-
-def holds(new, old):
-    """Whether `new` has all of `old`. It may have more keys."""
-    if isinstance(old, dict):
-        return all(key in new and holds(new[key], value) for key, value in old.items())
-    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
 
 
 def test_a_report_opens_whole_and_its_claims_still_hold(cli, docs):

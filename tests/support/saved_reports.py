@@ -26,3 +26,10 @@ def everything_in(path):
         seen = " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
         return " ".join([*seen.split(), *re.findall(r"/URI ?\(.*", path.read_bytes().decode("latin-1"))])
     return re.sub(r"base64,[\w+/=]+|sha256-[\w+/=]+", "", path.read_text(encoding="utf-8"))
+
+
+def holds(new, old):
+    """Whether `new` has all of `old`. It may have more keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
