@@ -216,7 +216,10 @@ class RowAttempt:
         draft = DraftCell(column=column.name, value=found.amount, text=found.sentence, citations=(citation,))
         refused = list(self.workspace.rejections)
         try:
-            claim, reading = self._check_cell(column, draft, "")
+            # Even in a column of text, it is read as a number, so that a loss keeps its sign.
+            claim, reading = self._check_cell(
+                column if column.type in NUMERIC else column.but(type="number"), draft, ""
+            )
         except Ungrounded:  # No claim was made to anyone: the column is left to the worker.
             self.workspace.rejections = refused
             return
@@ -226,7 +229,8 @@ class RowAttempt:
             with_later = self._library.within([*self.own.documents(), *later])
             notes = (one.recast_note for one in self._look_up(dated, with_later))
         period = str(found.period) if found.period.any_year else ""
-        reading = reading._replace(period=period, flags=(*reading.flags, *filter(None, notes)))
+        value = reading.value if column.type in NUMERIC else reading.text
+        reading = reading._replace(value=value, period=period, flags=(*reading.flags, *filter(None, notes)))
         self._keep(column, claim, reading, reason="Code looked it up in a table, with no model.", is_looked_up=True)
 
     def _passages(self) -> list[Evidence]:

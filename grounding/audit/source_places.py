@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...schema.cells import Cell, Period
 from ..match.cell_choice import is_below_zero, is_loss
 from ..match.cell_fit import AXIS, Fitter
+from ..match.narrowing import is_narrowed
 from ..parse.calendars import Agreement, agreement, in_calendar
 from ..parse.figures import Figure
 from ..parse.periods import Mention, mentions, merge_periods
@@ -185,7 +186,8 @@ class Place:
         is_worded = written.said.negative and not figure.sign
         may_be_negative = self.is_rate or written.said.own.needed & PROFITS
         is_paid_out = not may_be_negative and all(place.is_loss for place in self.beside())
-        minus = self.stated.startswith("-") and not is_worded and (figure.sign < 0 or not is_paid_out)
+        is_negative = self.stated.startswith("-") or (self.is_loss and bool(written.said.own.needed & PROFITS))
+        minus = is_negative and not is_worded and (figure.sign < 0 or not is_paid_out)
         return f"{'-' * minus}{sign[0] if sign and value[0].isdigit() else ''}{value}"
 
     @property
@@ -263,7 +265,7 @@ class PageReader:
         names = self._names(f"{cell.row} , {'' if is_statement else cell.title[:80]}")
         names &= label.needed | above.needed | title.needed
         found = self._sought.match(near, above, title.terms | asides, names)
-        bonus = 0.15 if is_statement else -0.25 * self.fitter.is_narrowed(fit)
+        bonus = 0.15 if is_statement else -0.25 * is_narrowed(fit, self.fitter)
         return found._replace(score=found.score + bonus + 0.02 * fit.is_total)
 
     def of_prose(self, number: Figure) -> WordMatch:

@@ -27,6 +27,7 @@ _NO_AMOUNT = re.compile(
 )
 _COUNT = re.compile(r"(?i)(?:^|, )(?:total )?(?:number of|employees|headcount|stores)\b|\bstores (?:open|closed|at)")
 _ROW_END = re.compile(r"(?m)[A-Za-z:](?: [$€£(][$( ]{0,2}\d[\d,.]*[)%]*| \d[\d,.]*[)%]*){2,20}$(?<!(?:19|20)\d\d)")
+_SECTION_IN_DOLLARS = re.compile(r"(?i)dollars\b[\w ]*\bin ")
 _NO_DATE = re.compile(r"(?i)\b(?:due|matur\w*|expir\w*|notes?|plan|act|program\w*|series|bonds?)\b")
 
 
@@ -57,11 +58,13 @@ def cells_in(
     # A page that was printed from plain text has its values no further apart than its words.
     if not words or 2 * sum(len(table.rows) for table in found) < len(_ROW_END.findall(text)):
         found = max(found, tables(text_lines(text)), key=lambda some: sum(len(table.rows) for table in some))
-    calendar, page_scales = calendar_in(heading), scales_in(f"{plain(heading)}\n{text}")
+    calendar, page_scales = calendar_in(heading), scales_in(f"{plain(heading)}\n{text}", footnotes=False)
+    marks_money = any(map(_has_currency, found)) or bool(_SECTION_IN_DOLLARS.search(heading))
     cells: list[Cell] = []
     last = _frame_of(before)
     for number, table in enumerate(found):
-        last = frame = _frame(table, last, page_scales)
+        # Where money has its sign, a table with none may count things.
+        last = frame = _frame(table, last, page_scales if _has_currency(table) or not marks_money else Scales())
         signs: dict[int, str] = {}
         for n, row in enumerate(rows_of(table)):
             for value, column, head in _values_with_heads(row, table, frame):
@@ -87,6 +90,10 @@ def cells_in(
     return cells
 
 
+def _has_currency(table: PageTable) -> bool:
+    return any(_CURRENCY.search(line.text) for line in (*table.header, *table.body))
+
+
 def _frame_of(before: Sequence[Cell]) -> _Frame:
     last = [cell for cell in before if cell.position[0] == before[-1].position[0]]
     heads = {cell.position[2]: cell.column or "" for cell in last}
@@ -100,7 +107,9 @@ def _frame(table: PageTable, last: _Frame, page: Scales) -> _Frame:
     title, columns = title_of(table), placed_columns(table)
     follows = not any(map(is_prose, table.above))
     own = "\n".join(line.text for line in (*table.header, *(line for line in table.body[:2] if not line.values)))
-    stated = (scales_in(text) for text in (f"{title}\n{own}", " ".join(line.text for line in table.above[-6:])))
+    above = (line.text for line in table.above[-6:])
+    # A footnote above it belongs to the table before.
+    stated = (scales_in(f"{title}\n{own}"), scales_in("\n".join(above), footnotes=False))
     heads = [[" ".join(column.heads) for column in side or ()] for side in (columns, last.columns)]
     alike = follows and last.scales.amounts and (not table.header or heads[0] == heads[1])
     scales = next((s for s in stated if s != Scales()), last.scales if alike else page)

@@ -17,7 +17,9 @@ _SENTENCE_END = re.compile(r"(?<![A-Z])(?<!\b(?:Inc|Ltd|Cos))(?<!\b(?:Co|No|vs))
 _CASH_SUBTOTAL = re.compile(r"(?i)(?:net|total) cash\b.*\b(?:operat|invest|financ)")
 _CASH_FLOWS = re.compile(r"(?i)activities|change|adjust|operations|investing|financing")
 _DERIVED = re.compile(r"(?i)%|percent|growth|change")
-_EMPTY_ROW = re.compile(r"(?i)\$ ?[\d.]|par value|shares\W+\d|commitments and conting")
+_EMPTY_ROW = re.compile(
+    r"(?i)\$ ?[\d.]|par value|\bshares\b.*\d,\d{3}|\d,\d{3}\D*\bshares\b|shares\W+\d|commitments and conting"
+)
 _RUNNING_HEAD = re.compile(r"(?i)table of contents|part [ivx]+|item \d+[a-z]?|page \d+.*|\d+|\(?unaudited\)?")
 
 

@@ -13,6 +13,7 @@ from ..layout.columns import COMPARISON
 from ..parse.calendars import Agreement
 from ..parse.terms import CHANGE, DATA, stem
 from .cell_fit import TITLE, Fit, Fitter
+from .narrowing import is_narrowed
 
 _GAIN = re.compile(r"(?i)income|earnings|profit|provided|increase|gain|equity|\bfrom\b")
 _LOSS = re.compile(r"(?i)\bloss|deficit|\bused\b|decrease")
@@ -46,7 +47,7 @@ class CellChooser:
             and (own.period in ("same", period) or undated)
             and legible
             and self.is_kind(cell)
-            and not self.fitter.is_narrowed(own)
+            and not is_narrowed(own, self.fitter)
             and not any(self._is_as_likely(rival, own) for rival in self._rivals(cell))
         )
 

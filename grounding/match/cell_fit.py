@@ -13,10 +13,8 @@ from ..parse.terms import CHANGE, DATA, Glossary, Wording, stem
 
 AXIS, HEADING, TITLE = 3, 2, 1
 """How closely a word bears on a cell: in its row or column, in a sub-heading, or in its table's title."""
-_STATEMENT = re.compile(r"(?i)statements? of|balance shee|(?:income|flows?) statement|profit (?:and|or) loss")
-_NAME_IN_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][\w&-]+")
 _BALANCE = re.compile(r"(?i)(?:beginning|opening|ending|closing) balance\W*\Z|balance,? (?:at )?(?:beginning|end) of")
-_OPENING = re.compile(r"(?i)beginning|opening")
+_OPENING = re.compile(r"(?i)beginning|opening|january(?= 1\W*\Z)")
 
 
 class Fit(NamedTuple):
@@ -55,11 +53,11 @@ class Fitter:
 
     def __init__(self, said: Description, cells: Sequence[Cell], heading: str, source: str, terms: Glossary) -> None:
         self.said, self.cells = said, cells
-        self._heading, self._source, self._glossary = heading, source, terms
-        self._calendar = calendar_in(heading)
-        self._identity = terms.read(f"{heading} , {source}")
+        self.company, self.glossary = company_in(heading), terms
+        self._source, self._calendar = source, calendar_in(heading)
+        self.identity = terms.read(f"{heading} , {source}")
         # A change that the sentence speaks of elsewhere doesn't make this figure one.
-        self._known = said.own.terms | frozenset(said.own.stems) | said.background - {CHANGE}
+        self.known = said.own.terms | frozenset(said.own.stems) | said.background - {CHANGE}
         self._fits: dict[tuple[int, int], Fit] = {}
 
     def fit(self, cell: Cell) -> Fit:
@@ -69,23 +67,25 @@ class Fitter:
         return self._fits[cell.span]
 
     def _fit(self, cell: Cell) -> Fit:
-        label, column = self._read(cell.label), self._read(cell.column or "")
-        above = [self._read(heading) for heading in cell.headings]
+        label, column = self.read(cell.label), self.read(cell.column or "")
+        above = [self.read(heading) for heading in cell.headings]
         if above and _BALANCE.match(cell.label):
             # The first and last lines under "Change in goodwill" are goodwill, and no change.
             label = label._replace(needed=label.needed | above.pop().needed - {CHANGE})
         # In a statement of cash flows, "Dividends" are those that were paid.
-        title = self._read(cell.title + " , paid" * ("cash flow" in cell.title.lower()))
-        layers = {AXIS: [label, column], HEADING: above, TITLE: [title, self._identity]}
+        title = self.read(cell.title + " , paid" * ("cash flow" in cell.title.lower()))
+        layers = {AXIS: [label, column], HEADING: above, TITLE: [title, self.identity]}
         spelled = self._spelled_out(cell)
         closeness = {
             term: AXIS if term in spelled else next((n for n, parts in layers.items() if _has(parts, term)), 0)
             for term in self._terms
         }
-        known, needed = self._known.union(*spelled.values()), label.needed | column.needed
+        known, needed = self.known.union(*spelled.values()), label.needed | column.needed
+        if stem("equity") in label.needed:  # "Acme shareholders' equity" is shareholders' equity.
+            known |= self.read(self.company).needed
         # A bare "Total" is whatever its heading names.
-        grouping = self._glossary.grouping - (above[-1].needed if above and not label.needed else frozenset())
-        over = _union(heading.needed for heading in above) - grouping
+        grouping = self.glossary.grouping - (above[-1].needed if above and not label.needed else frozenset())
+        over = union(heading.needed for heading in above) - grouping
         extras = self.said.own.optional & (label.terms | column.terms)
         return Fit(cell, label, needed, closeness, needed - known, over - known, extras, self._agreement(cell))
 
@@ -102,25 +102,7 @@ class Fitter:
 
     def is_opening(self, cell: Cell) -> bool:
         """Return whether the cell is an opening balance, which the description may be calling the year before's."""
-        return any(stem(word.lower()) not in self._known for word in _OPENING.findall(cell.row))
-
-    def is_narrowed(self, fit: Fit) -> bool:
-        """Return whether the cell's table may be about a segment, or a basis, that the description doesn't name."""
-        title, glossary = fit.cell.title, self._glossary
-        stated = self._known | self._identity.terms | fit.needed
-        narrowing = (words for words in DATA["narrowing"] if words in title.lower().replace("-", " "))
-        if any(not self._read(words).needed & stated for words in narrowing):
-            return True
-        common = glossary.grouping | glossary.measures
-        if _STATEMENT.search(title) or not fit.needed <= common - {"united_states", "united_kingdom"}:
-            return False
-        # A segment's table has the same lines as the company's. Only a name in its title tells them apart.
-        parts = (
-            p if len(p) < 70 and p[-1:] != ":" else " ".join(_NAME_IN_SENTENCE.findall(p)) for p in title.split(" · ")
-        )
-        names = {term for term in self._read(" , ".join(parts)).needed - stated - common if term[1:].isalpha()}
-        table = (self.fit(cell) for cell in self.cells if cell.position[0] == fit.cell.position[0])
-        return bool(names and names - _union(other.needed | other.unnamed_above for other in table))
+        return any(stem(word.lower()) not in self.known for word in _OPENING.findall(cell.row))
 
     def _spelled_out(self, cell: Cell) -> dict[str, frozenset[str]]:
         """The description's initials for the cell's row or column, as EMEA is Europe, Middle East & Africa."""
@@ -129,33 +111,34 @@ class Fitter:
         names = (re.findall(r"\b[A-Z][a-z]\w*", text) for text in (cell.label, cell.column or ""))
         runs = (words[start:] for words in names for start in range(len(words) - 2))
         short = {stem("".join(word[0] for word in run).lower()): " ".join(run) for run in runs}
-        return {term: self._read(short[term]).terms for term in self._terms & short.keys()}
+        return {term: self.read(short[term]).terms for term in self._terms & short.keys()}
 
     @cached_property
     def _terms(self) -> frozenset[str]:
         """The description's terms, less the name of the company that the document is about."""
-        read, said = self._glossary.read, self.said
-        if company := company_in(self._heading):
-            whose = f"{company} {self._source}"
+        read, said = self.glossary.read, self.said
+        if self.company:
+            whose = f"{self.company} {self._source}"
             # A file's name may run the words together.
             in_full = (name for name in said.names if _letters(name) in _letters(whose))
-            in_part = read(whose).terms & _union(read(name).terms for name in said.names)
-            return said.own.needed - in_part - _union(read(name).terms for name in in_full)
+            in_part = read(whose).terms & union(read(name).terms for name in said.names)
+            return said.own.needed - in_part - union(read(name).terms for name in in_full)
         # With no label to go by, a sentence's subject that no cell has is taken for the company.
         labels = {text for cell in self.cells for text in (cell.row, cell.column or "")} if said.subject else ()
         places = read(DATA["places"]).needed
-        printed = _union(self._read(text).needed for text in labels)
-        return said.own.needed - (read(said.subject).needed - printed - self._glossary.measures - places)
+        printed = union(self.read(text).needed for text in labels)
+        return said.own.needed - (read(said.subject).needed - printed - self.glossary.measures - places)
 
-    def _read(self, text: str) -> Wording:
-        return self._glossary.read(text, label=True)
+    def read(self, text: str) -> Wording:
+        """Return the terms of a label, heading or title."""
+        return self.glossary.read(text, label=True)
 
 
 def _has(parts: Iterable[Wording], term: str) -> bool:
     return any(term in part.needed or term in part.optional or term in part.stems for part in parts)
 
 
-def _union(groups: Iterable[frozenset[str]]) -> frozenset[str]:
+def union(groups: Iterable[frozenset[str]]) -> frozenset[str]:
     return frozenset[str]().union(*groups)
 
 

@@ -75,9 +75,9 @@ class Scales(NamedTuple):
     shares: int | None = None
 
 
-def scales_in(text: str) -> Scales:
+def scales_in(text: str, *, footnotes: bool = True) -> Scales:
     """Return the scales that the unit lines of a plain `text` give to amounts, and to numbers of shares."""
-    found = unit_lines(text)
+    found = [unit for unit in unit_lines(text) if footnotes or not unit.footnote]
     amounts, shares = ({unit.scale for unit in found if unit.of_counts is counts} for counts in (False, True))
     if not shares and _EXCEPT_SHARES.search(text):
         shares = {0}

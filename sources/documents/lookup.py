@@ -24,6 +24,7 @@ MOST_PERIODS, MOST_FILES, MOST_PAGES = 5, 6, 8
 """Limits on the periods of one request, the files tried for each company, and the pages tried in each file."""
 _COMPARATIVE_YEARS = 4
 _RATE = re.compile(r"(?i)%|\b(?:percent\w*|margins?|rates?|growth|yield|share of)\b")
+_GROSS_MARGIN = re.compile(r"(?i)gross margins?")
 _MARK = re.compile(r" ?(?:\(\w\)|\^\w+|\*+)|[ :–-]+$")
 _OTHER_AMOUNTS = re.compile(r"(?:,| \(?|:) ?(?:net of|less|including)\b[^$€£]*[$€£] ?\d.*")
 """The end of a label that has amounts of its own, which a reader could take for the cell's value."""
@@ -175,7 +176,8 @@ class _Request:
 
     def _has_right_unit(self, cell: Cell) -> bool:
         # Some companies call their gross profit "Gross margin".
-        either = "(%)" in cell.label or cell.label.lower() == "gross margin"
+        may_be_profit = cell.label.lower() == "gross margin" and not _RATE.search(_GROSS_MARGIN.sub("", self.asked))
+        either = "(%)" in cell.label or may_be_profit
         return either or (cell.unit == "%") == bool(_RATE.search(self.asked))
 
 
@@ -217,8 +219,8 @@ def _ends_early_in(given: Period, asked: Sequence[Period]) -> bool:
 
 def _qualifier_from_title(fit: Fit) -> str:
     terms = [term for term, closeness in fit.closeness.items() if closeness == TITLE]
-    words = dict.fromkeys(word for word in re.findall(r"[\w&]+", fit.cell.title) if stem(word.lower()) in terms)
-    return " ".join([*words, *(term.replace("_", " ").strip() for term in sorted(terms) if "_" in term)])
+    words = {stem(word.lower()): word for word in re.findall(r"[\w&]+", fit.cell.title) if stem(word.lower()) in terms}
+    return " ".join([*words.values(), *(term.replace("_", " ").strip() for term in sorted(terms) if "_" in term)])
 
 
 def _is_shareholders_part(cell: Cell) -> bool:

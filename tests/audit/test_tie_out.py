@@ -61,7 +61,7 @@ def test_each_common_mistake_comes_with_the_right_value_and_its_cause(filings):
         "The operating margin was 12.5%.": ("9.8%", "9.8%"),
         "Sales grew 9%.": ("13%", "13%"),
         "Interest expense was $190 million.": ("$166 million", ""),
-        "Net income was $45 million.": ("$45 million", "loss"),
+        "Net income was $45 million.": ("-$45 million", "loss"),
         "Operating income was $31 million.": ("$121 million", "page 2"),
     }
 
