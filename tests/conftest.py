@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -30,6 +31,12 @@ QUIET = {
     "VMAO_SEARCH": "keyword",
     "VMAO_RETRY_DELAY": "0.01",
 }
+
+
+def pytest_collection_finish():
+    """Spare the collector from walking every imported library again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
