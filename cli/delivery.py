@@ -50,7 +50,8 @@ class Delivery:
 
             console = Console()
             console.print(Markdown(as_text(Outline(report, audience).abridged())), width=min(console.width, 110))
-            tell("" if self.out else f"\nFor the quotes and formulas: `vmao show {report.run_id} --out report.html`.")
+            whole = f"vmao show {report.run_id} --out {report.run_id}.html"
+            tell("" if self.out else f"\nFor every figure with its source: `{whole}`.")
         else:
             show(page(Outline(report, audience)).rstrip())
         for _, message in outcomes:

@@ -73,7 +73,7 @@ def audit(
     output: Given,
     run_id: RunId = None,
 ) -> None:
-    """Tie every figure of a memo or deck to its sources. Exits 1 if one differs."""
+    """Tie every figure of a memo or deck to its sources. Exits 1 if one differs, or none is found."""
     from ..report.formats import refuse_original
     from ..runs import api
     from .delivery import Delivery

@@ -153,12 +153,14 @@ def _where_it_stands(written: MemoFigure, places: Iterable[Place]) -> str:
     if not (place := max(taken, key=lambda place: place.score, default=None)):
         return ""
     if is_other_period(written, place):
-        return f"That is {place.when}'s figure."
+        return f"The document's figure is {place.when}'s."
     where = ", ".join((place.page.evidence.source, place.page.evidence.locator))
     if not (cell := place.cell):
-        return f"That is another figure in {where}."
+        return f"The document's figure is something else in {where}."
     title = cell.title.partition(" · ")[0].rstrip(":") if place.match.is_other_part and len(cell.title) < 120 else ""
-    return f"That is the row “{cell.label or cell.row}”{title and f' under “{title}”'} in {where}."
+    return (
+        f"The document's figure is from the row “{cell.label or cell.row}”{title and f' under “{title}”'} in {where}."
+    )
 
 
 def _is_likely(written: MemoFigure, place: Place) -> bool:
@@ -243,11 +245,16 @@ def _differences(written: MemoFigure, places: Iterable[Place], equal: Sequence[P
             yield Tie("differs", place, cause)
     for place in equal:
         if is_other_period(written, place):
-            cause = f"That is {place.when}'s {'column' if place.cell else 'figure'}."
+            cause = f"The document's figure is {place.when}'s."
             yield from (Tie("differs", other, cause, place) for other in in_period(written, place) if is_likely(other))
         elif place.cell and written.said.own.needed and not written.is_derived:
-            rows = ((other, f"That is the row “{place.cell.label or place.cell.row}”.") for other in place.in_column())
-            columns = ((other, f"That is the column “{place.cell.column}”.") for other in place.beside())
+            rows = (
+                (other, f"The document's figure is from the row “{place.cell.label or place.cell.row}”.")
+                for other in place.in_column()
+            )
+            columns = (
+                (other, f"The document's figure is from the column “{place.cell.column}”.") for other in place.beside()
+            )
             # The words of another clause may tip the balance only where they name a part of the business.
             least = max(p.match.by_own_words for p in equal if p.cell and not is_other_period(written, p)) + 0.2
             for other, cause in (*rows, *columns):

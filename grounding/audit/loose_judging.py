@@ -47,7 +47,7 @@ def _miscopy_verdicts(written: MemoFigure, places: Sequence[Place]) -> Iterator[
     for place in (place for place in places if is_kind(figure, place)):
         if holds(figure, place):
             others = in_period(written, place) if place.cell and is_long else ()
-            yield from (Tie("differs", other, f"That is {place.when}'s column.", place) for other in others)
+            yield from (Tie("differs", other, f"The document's figure is {place.when}'s.", place) for other in others)
         elif _is_in_period(written, place) and not is_consistent(figure, place):
             is_telling = is_long or (not figure.rate and figure.values[0] == place.number.values[0])
             yield from [Tie("differs", place, cause)] if is_telling and (cause := miscopy_cause(figure, place)) else ()

@@ -76,7 +76,9 @@ class _Recomputation:
         if stated.status == "confirmed" or is_denied:
             return stated
         if not self._is_sourced or self._written.scope.is_forecast:
-            return stated if stated.status == "found" else Tie(reason="It follows from operands that have no source.")
+            return (
+                stated if stated.status == "found" else Tie(reason="It is calculated from figures that have no source.")
+            )
         is_proved = all(tie.status in PROVED or (tie.status == "differs" and tie.place) for tie in self._ties)
         if is_proved and (self._fits(self._true) or self._fits(self._given)):
             return replace(self._tie, status="calculated")
@@ -84,7 +86,7 @@ class _Recomputation:
         return stated if stated.status == "found" else replace(self._tie, reason=reason)
 
     def _doubt(self, stated: Tie) -> Tie:
-        formula, note = self._formula, f"Its operands here give {self._tie.result}."
+        formula, note = self._formula, f"The document's own figures give {self._tie.result}."
         may_be_rounding = self._is_sound and self._fits(self._given, loosely=True)
         if stated.status == "confirmed" or (stated.status == "found" and self._is_stated_so(stated)):
             is_remarkable = formula.is_given and formula.is_sure and self._is_sound and not may_be_rounding
@@ -95,7 +97,9 @@ class _Recomputation:
             return Tie(reason=note) if stated.status == "absent" and formula.is_given else stated
         if not formula.is_given and (stated.status == "differs" or any(t.status != "confirmed" for t in self._ties)):
             return stated
-        whose = "These operands give" if formula.is_given and self._is_sound else "The source's figures give"
+        whose = (
+            "The document's own figures give" if formula.is_given and self._is_sound else "The source's figures give"
+        )
         return replace(self._tie, status="differs", reason=f"{whose} {self._tie.result}.")
 
     def _fits(self, result: _Computed, *, loosely: bool = False) -> bool:

@@ -94,7 +94,7 @@ def miscopy_cause(figure: Figure, place: Place) -> str:
     if figure.scale in SCALE_NAMES and place.scale is not None:
         for scale in {figure.scale - 3, figure.scale + 3} & SCALE_NAMES.keys():
             if holds(figure._replace(scale=scale, others=()), place):
-                return f"It has{scale_word(figure.scale)} for{scale_word(scale)}."
+                return f"It says{scale_word(figure.scale)} instead of{scale_word(scale)}."
     return ""
 
 

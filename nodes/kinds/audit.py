@@ -124,8 +124,10 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
         f.id: _unless_withdrawn(with_answer(f, cell, state.citable) if cell else f, state) for f, cell in numbered
     }
     unsettled = sum(c.status == "failed" or (c.status == "answered" and not c.reviewed) for c in cells.values())
+    sourced = [figure.status not in ("absent", "unchecked") for figure in figures.values()]
     gaps = [
         *audit.unread,
+        *["No figure was found in the sources. Check that they are the right files."] * (not any(sourced)),
         *[f"Figures that keep code's verdict, since a model's was not had: {unsettled:,}."] * bool(unsettled),
     ]
     clashes = [_contradiction(figures[f.contradicts], f) for f in figures.values() if f.contradicts in figures]
@@ -135,12 +137,12 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
     about = " ".join(block.text for block in audit.blocks if block.kind == "heading")[:1_000] or audit.document
     return {
         "title": audit.title,
-        "status": "partial" if gaps else "complete",
+        "status": "failed" if not any(sourced) else "partial" if gaps else "complete",
         # Only `vmao.audit` knows where the file is. A server's caller could write any path into the state.
         "audit": audit.but(figures=[*figures.values()], path=None),
         "contradictions": clashes,
         "gaps": gaps,
-        "confidence": fmean([figure.status not in ("absent", "unchecked") for figure in figures.values()] or [0]),
+        "confidence": fmean(sourced or [0]),
         "warnings": run.toolbox.library.report_warnings(
             dict.fromkeys([*state.warnings, *meter.warnings]), about, names
         ),

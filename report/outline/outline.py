@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from ...schema.task import KindName
@@ -58,7 +59,9 @@ class Outline:
         """Return the blocks for a terminal: short tables, no method, and one line for each note of a question."""
         blocks: list[Block] = []
         has_notes = self.report.kind == "question"
-        for block in on_paper(self._body.blocks):
+        # An audit's list of every figure would push what differs off the screen.
+        end = Heading(self.words["all_figures"]) if self.report.kind == "audit" else None
+        for block in takewhile(lambda block: block != end, on_paper(self._body.blocks)):
             if not isinstance(block, OutlineTable):
                 blocks.append(block)
                 continue

@@ -56,8 +56,8 @@ def test_each_common_mistake_comes_with_the_right_value_and_its_cause(filings):
         "Sales were $1,100 million.": ("$1,240 million", "2023"),
         "R&D spending was $255 million.": ("$64 million", "Selling, general"),
         "Depreciation and amortization came to $818 million.": ("$188 million", "swapped"),
-        "Revenue reached $1.24 million.": ("$1,240 million", "million for billion"),
-        "Capex went up to $310 million from $280 million, or by 17.0%.": ("10.7%", "operands"),
+        "Revenue reached $1.24 million.": ("$1,240 million", "million instead of billion"),
+        "Capex went up to $310 million from $280 million, or by 17.0%.": ("10.7%", "own figures"),
         "The operating margin was 12.5%.": ("9.8%", "9.8%"),
         "Sales grew 9%.": ("13%", "13%"),
         "Interest expense was $190 million.": ("$166 million", ""),
@@ -273,6 +273,12 @@ def test_a_word_that_begins_two_companies_names_confirms_nothing(tmp_path):
     report = audited("# Harbor in 2024\n\nSales were $1,240 million.", docs)
 
     assert verdicts(report) == [("$1,240 million", "found")]
+
+
+def test_an_audit_fails_if_its_sources_have_none_of_its_figures(docs):
+    report = audited("# Acme in 2024\n\nSales were $1,240 million.", docs)
+
+    assert (report.status, verdicts(report), len(report.gaps)) == ("failed", [("$1,240 million", "absent")], 1)
 
 
 def test_each_tie_leads_to_its_cell_and_can_be_checked_again(filings):

@@ -251,7 +251,7 @@ def test_yahoo_is_asked_as_a_browser_with_its_cookie_and_crumb(world):
 
 
 def test_a_yahoo_that_is_away_or_silent_is_named(world):
-    world.at[ACME_PRICES] = lambda request: world.closing.wait(60) and Page()
+    world.at[ACME_PRICES] = lambda request: (world.closing.wait(60), Page())[1]
     with pytest.raises(ToolError, match="Yahoo Finance didn't answer within"):
         world.call(finance, "share_prices", {"web_timeout": 0.5}, ticker="ACME")
 

@@ -97,6 +97,12 @@ def test_an_audit_opens_with_its_counts_and_then_what_differs():
     assert "| **$31,657 million** | $32,765 million · acme.pdf, p. 56 | That is 2017's column. |" in text
 
 
+def test_a_terminal_shows_what_differs_and_not_every_figure_of_an_audit():
+    text = as_text(Outline(audit_report()).abridged())
+
+    assert ("$31,657 million" in text, "-4%" in text) == (True, False)
+
+
 def test_doubtful_figures_are_those_that_code_could_not_vouch_for():
     grid, audit = Outline(grid_report(rows={"birch.pdf": ROWS["birch.pdf"]})), Outline(audit_report())
 
