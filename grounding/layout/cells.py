@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...schema.cells import Box, Cell, Period
 from ..parse.calendars import in_calendar
-from ..parse.filings import calendar_in
+from ..parse.filings import calendar_in, company_in
 from ..parse.notation import plain
 from ..parse.periods import mentions, merge_periods, period_in, without_periods
 from ..parse.units import Scales, scales_in, unit_lines
@@ -58,13 +58,14 @@ def cells_in(
     # A page that was printed from plain text has its values no further apart than its words.
     if not words or 2 * sum(len(table.rows) for table in found) < len(_ROW_END.findall(text)):
         found = max(found, tables(text_lines(text)), key=lambda some: sum(len(table.rows) for table in some))
-    calendar, page_scales = calendar_in(heading), scales_in(f"{plain(heading)}\n{text}", footnotes=False)
-    marks_money = any(map(_has_currency, found)) or bool(_SECTION_IN_DOLLARS.search(heading))
+    calendar, page = calendar_in(heading), f"{plain(heading)}\n{text}"
+    page_scales = next((s for s in (scales_in(page, footnotes=False), scales_in(page)) if s != Scales()), Scales())
+    # An American filing gives each table of money a dollar sign, so one with none counts other things.
+    marks_money = bool(company_in(heading) and (_SECTION_IN_DOLLARS.search(heading) or any(map(_has_dollars, found))))
     cells: list[Cell] = []
     last = _frame_of(before)
     for number, table in enumerate(found):
-        # Where money has its sign, a table with none may count things.
-        last = frame = _frame(table, last, page_scales if _has_currency(table) or not marks_money else Scales())
+        last = frame = _frame(table, last, Scales() if marks_money and not _has_dollars(table) else page_scales)
         signs: dict[int, str] = {}
         for n, row in enumerate(rows_of(table)):
             for value, column, head in _values_with_heads(row, table, frame):
@@ -90,8 +91,8 @@ def cells_in(
     return cells
 
 
-def _has_currency(table: PageTable) -> bool:
-    return any(_CURRENCY.search(line.text) for line in (*table.header, *table.body))
+def _has_dollars(table: PageTable) -> bool:
+    return any("$" in line.text for line in (*table.header, *table.body))
 
 
 def _frame_of(before: Sequence[Cell]) -> _Frame:

@@ -126,7 +126,7 @@ def _rounds_to(said: Figure, claimed: Decimal, value: Decimal, *, is_limit: bool
     error = value - claimed
     if not error:
         return True
-    if is_limit and said.is_bound:  # A minimum of $1,200,000 is not one of $1,000,000.
+    if is_limit and said.is_bound and abs(error) > claimed / 100:  # A minimum of $1.2 million is not one of $1 million.
         return False
     if len(value.as_tuple().digits) >= SHOWN_DIGITS and abs(error) <= step_of(value):
         return True

@@ -13,7 +13,7 @@ from ..layout.columns import COMPARISON
 from ..parse.calendars import Agreement
 from ..parse.terms import CHANGE, DATA, stem
 from .cell_fit import TITLE, Fit, Fitter
-from .narrowing import is_narrowed
+from .narrowing import is_misnamed, is_narrowed
 
 _GAIN = re.compile(r"(?i)income|earnings|profit|provided|increase|gain|equity|\bfrom\b")
 _LOSS = re.compile(r"(?i)\bloss|deficit|\bused\b|decrease")
@@ -122,6 +122,8 @@ class CellChooser:
     def _is_as_likely(self, rival: Fit, own: Fit) -> bool:
         """Whether the description may mean `rival` as well as `own`."""
         if not rival.explains_all or rival.unnamed or own.period == "same" != rival.period:
+            return False
+        if is_misnamed(rival, self.fitter):
             return False
         if rival.extras - own.extras or self._is_quoted(rival, rather_than=own):
             return not rival.unnamed_above or own.label.needed <= rival.label.needed

@@ -22,7 +22,7 @@ def name_key(name: str) -> str:
 
 
 def companies_of(documents: Iterable[Document]) -> dict[str, str]:
-    """Return, for each name that a filing or release gives its company, the key of that company's shortest name.
+    """Return, for each name that a filing or release gives its company, a key for that company.
 
     Adobe Systems is taken to be Adobe. But a company files one report for each period, so Apple Hospitality is not
     Apple if both have filed one for the same year or quarter.
@@ -38,4 +38,11 @@ def companies_of(documents: Iterable[Document]) -> dict[str, str]:
         shorter = (owners[start] for start in accumulate(name_words(name)) if start in owners)
         owner = owners.setdefault(key, next((other for other in shorter if filed[other].isdisjoint(filed[key])), key))
         filed[owner] |= filed[key]
-    return {name: owners[name_key(name)] for name in names.values()}
+    companies = {name: owners[name_key(name)] for name in names.values()}
+    filers = [({*name_words(name)}, company) for name, company in companies.items() if filed[company]]
+    for name in [name for name, company in companies.items() if not filed[company]]:
+        # A release may say Disney for The Walt Disney Company.
+        words = {*name_words(name)}
+        if len(holders := {company for whole, company in filers if words <= whole}) == 1:
+            companies[name] = holders.pop()
+    return companies

@@ -78,6 +78,7 @@ TRUE = [
     ("Claims were $4 million in 2022.", "Unbilled Claims\n2022 2021 2022 2021\nCurrent $6,478 $5,870 $4"),
     ("It earned $1 billion, or $1.0 billion.", "It earned $960 million."),
     ("It has more than 100,000 members.", "It has 126,595 members."),
+    ("Sales were more than $23.6 billion.", "Sales were more than $23,601 million."),
     ("It has no more than 130,000 members.", "It has 126,595 members."),
     ("It bears 6.5%, or 6½%.", "It bears 6 1/2% a year."),
     ("It bears 6.3125%.", "It bears 6\xa05/16% a year."),

@@ -77,9 +77,11 @@ class Directory:
         self._filers = {key: companies[d.company] for key, d in self._documents.items() if d.company}
         self._called = {name_key(name): company for name, company in companies.items()}
         """These two give a company: by the key of its filing, and by the key of its whole name."""
+        filings = defaultdict[str, set[int]](set)
+        for key, company in self._filers.items():
+            filings[company].add(key)
+        self._named |= {name: {*filings[company]} for name, company in self._called.items()}
         for key, document in self._documents.items():
-            if document.company:
-                self._named[name_key(document.company)].add(key)
             for text in (*document.name.split("/"), document.entry.title.partition(",")[0]):
                 words = _words(text)
                 for start, end in _name_spans(words):

@@ -109,6 +109,18 @@ def test_a_name_does_not_reach_another_company_whose_name_begins_with_it(tmp_pat
     assert [(row.sources, row.cells[0].value) for row in grid.rows] == [(("b.pdf",), 1_240e6), (("a.pdf",), 2_315e6)]
 
 
+@pytest.mark.parametrize(
+    ("filer", "called"), [("The Walter Quill Company", "Quill"), ("Quill's Companies, Inc.", "Quill's")]
+)
+def test_a_release_under_a_short_name_does_not_hide_the_companys_filing(tmp_path, filer, called):
+    release = f"{called} Reports Fourth Quarter 2024 Results\n\nThe quarter ended December 31, 2024 went well."
+    docs = folder_of(tmp_path / "docs", {"a.pdf": annual_report(filer, 2024), "b.txt": release.encode()})
+
+    found = look_up(Library(vmao.Settings(docs=[docs])), f"{called} capex in 2024", glossary())
+
+    assert [one.amount for one in found] == ["$310 million"]
+
+
 def test_a_user_may_add_wordings(filings):
     query = "What were Quill's takings in 2024?"
 

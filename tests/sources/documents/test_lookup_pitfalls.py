@@ -73,7 +73,11 @@ def test_a_table_does_not_answer_for_a_measure_like_its_own(tmp_path, measure):
         (PITFALLS["cost of sales"], "cost of products", "$80 million"),
         (PITFALLS["gross profit margin"], "gross margin", "$15 million"),
         (PITFALLS["operating lease cost"], "operating leases", "$80 million"),
+        (f"{FLOWS}\nOperating activities | $ 30 | $ 29\nChange in cash | 2 | 1", "cash from operations", "$30 million"),
         (EQUITY, "total equity", "$45 million"),
+        (EQUITY.replace("Retained earnings", "Total Acme shareholders' equity"), "shareholders' equity", "$40 million"),
+        (f"Results of Operations\n\n{RESULTS}\nDiluted EPS | $ 1.50 | $ 1.25", "operating margin", "10.0%"),
+        (f"{INCOME}\nSales | $ 95 | $ 82\nOther expense (income), net | 15 | 12", "other expense", "$15 million"),
         (TAXES, "federal statutory tax rate", "21.0%"),
     ],
     ids=lambda value: "" if "\n" in value else value,
@@ -95,6 +99,25 @@ def test_a_table_takes_no_unit_that_is_not_about_it(tmp_path, between, row, amou
     page = f"Sales\n\n{PARTS}\n{between}\n{prose}\n\n| 2024 | 2023\n{row}\nOrders | 5 | 4"
 
     assert amounts(tmp_path, page, "deliveries") == [amount]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "All amounts in £ millions.\n\n"
+        "| | 2024 | 2023 |\n|---|---|---|\n| Sales | 95 | 82 |\n| EPS | £0.90 | £0.80 |\n\n"
+        "The balance sheet at the end of each of the two years stood as the next table shows it.\n\n"
+        "| | 2024 | 2023 |\n|---|---|---|\n| Total assets | 5,240 | 4,100 |\n| Loans | 5 | 4 |",
+        "| | 2024 | 2023 |\n|---|---|---|\n| Total assets | $5,240 | $4,100 |\n| Loans | 5 | 4 |\n\nNote: in millions.",
+    ],
+    ids=["no sign on the rows", "a note below"],
+)
+def test_a_table_keeps_the_only_unit_that_its_page_states(tmp_path, text):
+    (tmp_path / "accounts.md").write_text(text, encoding="utf-8")
+
+    report = vmao.grid(["Total assets:money"], docs=[tmp_path / "accounts.md"], engine="extractive")
+
+    assert report.grid.rows[0].cells[0].value == 5_240_000_000
 
 
 def test_a_line_that_only_counts_shares_heads_nothing(tmp_path):
