@@ -215,11 +215,10 @@ class RowAttempt:
         citation = Citation(id=found.evidence[0].id, quote=found.evidence[0].text)
         draft = DraftCell(column=column.name, value=found.amount, text=found.sentence, citations=(citation,))
         refused = list(self.workspace.rejections)
+        # Even in a column of text, it is read as a number, so that a loss keeps its sign.
+        numeric = column if column.type in NUMERIC else column.but(type="number")
         try:
-            # Even in a column of text, it is read as a number, so that a loss keeps its sign.
-            claim, reading = self._check_cell(
-                column if column.type in NUMERIC else column.but(type="number"), draft, ""
-            )
+            claim, reading = self._check_cell(numeric, draft, "")
         except Ungrounded:  # No claim was made to anyone: the column is left to the worker.
             self.workspace.rejections = refused
             return
@@ -229,7 +228,7 @@ class RowAttempt:
             with_later = self._library.within([*self.own.documents(), *later])
             notes = (one.recast_note for one in self._look_up(dated, with_later))
         period = str(found.period) if found.period.any_year else ""
-        value = reading.value if column.type in NUMERIC else reading.text
+        value = reading.value if numeric is column else reading.text
         reading = reading._replace(value=value, period=period, flags=(*reading.flags, *filter(None, notes)))
         self._keep(column, claim, reading, reason="Code looked it up in a table, with no model.", is_looked_up=True)
 
