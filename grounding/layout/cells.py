@@ -59,7 +59,7 @@ def cells_in(
     if not words or 2 * sum(len(table.rows) for table in found) < len(_ROW_END.findall(text)):
         found = max(found, tables(text_lines(text)), key=lambda some: sum(len(table.rows) for table in some))
     calendar, page = calendar_in(heading), f"{plain(heading)}\n{text}"
-    page_scales = next((s for s in (scales_in(page, footnotes=False), scales_in(page)) if s != Scales()), Scales())
+    page_scales = _first_stated([(page, False), (page, True)]) or Scales()
     # An American filing gives each table of money a dollar sign, so one with none counts other things.
     marks_money = bool(company_in(heading) and (_SECTION_IN_DOLLARS.search(heading) or any(map(_has_dollars, found))))
     cells: list[Cell] = []
@@ -91,6 +91,12 @@ def cells_in(
     return cells
 
 
+def _first_stated(texts: Sequence[tuple[str, bool]]) -> Scales | None:
+    """The scales of the first text that states any. Each comes with whether its footnotes count."""
+    stated = (scales_in(text, footnotes=footnotes) for text, footnotes in texts)
+    return next((scales for scales in stated if scales != Scales()), None)
+
+
 def _has_dollars(table: PageTable) -> bool:
     return any("$" in line.text for line in (*table.header, *table.body))
 
@@ -108,12 +114,12 @@ def _frame(table: PageTable, last: _Frame, page: Scales) -> _Frame:
     title, columns = title_of(table), placed_columns(table)
     follows = not any(map(is_prose, table.above))
     own = "\n".join(line.text for line in (*table.header, *(line for line in table.body[:2] if not line.values)))
-    above = (line.text for line in table.above[-6:])
+    above = "\n".join(line.text for line in table.above[-6:])
     # A footnote above it belongs to the table before.
-    stated = (scales_in(f"{title}\n{own}"), scales_in("\n".join(above), footnotes=False))
+    stated = _first_stated([(f"{title}\n{own}", True), (above, False)])
     heads = [[" ".join(column.heads) for column in side or ()] for side in (columns, last.columns)]
     alike = follows and last.scales.amounts and (not table.header or heads[0] == heads[1])
-    scales = next((s for s in stated if s != Scales()), last.scales if alike else page)
+    scales = stated or (last.scales if alike else page)
     if follows and columns and not table.header and len(columns) == len(last.columns or ()) and len(table.above) < 6:
         columns = [mine._replace(heads=theirs.heads) for mine, theirs in zip(columns, last.columns or (), strict=True)]
         title = last.title

@@ -13,7 +13,7 @@ from .cell_fit import AXIS, HEADING, TITLE, Fit, Fitter, union
 _STATEMENT = re.compile(
     r"(?i)statements? of|balance shee(?!t location)|(?:income|flows?) statement|profit (?:and|or) loss"
 )
-_BASES = re.compile(rf"\b(?:{'|'.join(DATA['narrowing'])})")
+_BASES = re.compile(rf"\b(?:{'|'.join(map(re.escape, DATA['narrowing']))})")
 _NAME_IN_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][\w&-]+|\A[A-Z][\w&-]+(?= [A-Z])")
 _OF_THE_GROUP = re.compile(r"(?i)consolidated|selected|highlights|summary|\b(?:company|group|worldwide)\b")
 _INTRODUCING = re.compile(

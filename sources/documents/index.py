@@ -72,7 +72,7 @@ class Index:
             if files.ranker is None:
                 whole = self.files()
                 keywords = self.with_repair(open_keywords) if files is whole else self.ranker(whole).keywords
-                files.ranker = Ranker(files.readable, keywords, self.catalog, self._settings)
+                files.ranker = Ranker(files.readable, files.companies, keywords, self.catalog, self._settings)
             return files.ranker
 
     def with_repair(self, read: Callable[[], _Result]) -> _Result:

@@ -28,11 +28,16 @@ _ROW_RANGE = re.compile(r"(?:rows?|lines?) \d.*")
 
 class Ranker:
     def __init__(
-        self, documents: Sequence[Document], keywords: Keywords, catalog: Catalog, settings: DocumentSettings
+        self,
+        documents: Sequence[Document],
+        companies: Mapping[str, str],
+        keywords: Keywords,
+        catalog: Catalog,
+        settings: DocumentSettings,
     ) -> None:
         self._sizes = {document.entry.key: document.entry.passages for document in documents}
         self._rows = {document.entry.key for document in documents if document.is_rows}
-        self.directory = Directory(documents, keywords)
+        self.directory = Directory(documents, companies, keywords)
         self.keywords, self._catalog, self._model = keywords, catalog, settings.embedding_model
         self._synonyms = settings.synonyms
 

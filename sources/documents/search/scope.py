@@ -6,13 +6,13 @@ The result is a weight for each document, never a filter: a name or year can mis
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....grounding.parse.periods import mentions
 from ....schema.cells import Period
-from ..companies import companies_of, name_key
+from ..companies import name_key
 from ..document import Document
 from .keywords import Keywords
 from .terms import STOP_WORDS, stems
@@ -65,15 +65,14 @@ class _Dates(NamedTuple):
 
 
 class Directory:
-    """The documents, by the names that a query may call them."""
+    """The documents, by the names that a query may call them. `companies` is what `companies_of` gives for them."""
 
-    def __init__(self, documents: Sequence[Document], keywords: Keywords) -> None:
+    def __init__(self, documents: Sequence[Document], companies: Mapping[str, str], keywords: Keywords) -> None:
         self._documents = {document.entry.key: document for document in documents}
         self._keywords = keywords
         self._total = self._size(self._documents)
         self._named: defaultdict[str, set[int]] = defaultdict(set)
         self._initials: defaultdict[str, set[int]] = defaultdict(set)
-        companies = companies_of(documents)
         self._filers = {key: companies[d.company] for key, d in self._documents.items() if d.company}
         self._called = {name_key(name): company for name, company in companies.items()}
         """These two give a company: by the key of its filing, and by the key of its whole name."""
