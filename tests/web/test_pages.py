@@ -63,6 +63,12 @@ def press(page, name):
     page.get_by_role("button", name=name).filter(visible=True).first.click()
 
 
+def file_chooser(page, label):
+    with page.expect_file_chooser() as opened:
+        page.locator("label", has=page.get_by_label(label, exact=True)).click()
+    return opened.value
+
+
 def ask(page, question):
     page.get_by_label("Question", exact=True).fill(question)
     page.keyboard.press("Enter")
@@ -94,13 +100,13 @@ def test_files_are_added_to_a_new_set_then_searched_opened_and_removed(start, tm
     page.get_by_role("link", name="Add sources").first.click()
     page.get_by_label("Name of the set").fill("Harbour")
     page.keyboard.press("Enter")
-    page.get_by_label("Add files").set_input_files(
+    file_chooser(page, "Add files").set_files(
         [report, *(tmp_path / n for n in ("room.zip", "broken.pdf", "empty.txt"))]
     )
 
     expect(page.locator(".listing .badge")).to_have_text(["Can't be read", "Ready", "Ready"])
     expect(page.locator("#not-added")).to_contain_text("empty.txt")
-    page.get_by_label("Add a folder").set_input_files(write_leases(tmp_path / "leases", 1))
+    file_chooser(page, "Add a folder").set_files(write_leases(tmp_path / "leases", 1))
     expect(page.get_by_role("link", name="leases/lease_0.txt")).to_be_visible()
     files = page.evaluate_handle(
         "() => { const d = new DataTransfer(); d.items.add(new File(['A note.'], 'note.txt')); return d }"
@@ -117,6 +123,40 @@ def test_files_are_added_to_a_new_set_then_searched_opened_and_removed(start, tm
     press(page, "Remove broken.pdf")
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.locator(".listing .badge")).to_have_text(["Ready"] * 4)
+
+
+def test_no_control_is_offered_before_the_script_that_obeys_it_has_run(start, docs):
+    _, page = start(docs)
+    scripts = []
+    page.route("**/static/requests.js", lambda route: scripts.append(route))
+
+    page.goto("/", wait_until="commit")
+    expect(page.get_by_role("link", name="History")).to_be_visible()
+    page.wait_for_function("document.readyState === 'interactive'")
+
+    assert not page.get_by_label("Question", exact=True).is_visible()
+    until(lambda: page.title() and scripts)
+    scripts[0].continue_()
+    expect(page.get_by_label("Question", exact=True)).to_be_focused()
+
+
+def test_a_choice_of_files_and_a_typed_search_outlast_an_upload_and_its_reading(start, docs, tmp_path):
+    _, page = start(docs)
+    first, second = sorted(write_leases(tmp_path / "leases", 2).iterdir())
+    uploads = []
+    page.route("**/files?name=lease_0*", lambda route: uploads.append(route))
+    page.goto("/sources")
+    file_chooser(page, "Add files").set_files(first)
+    page.get_by_label("Search the files").fill("monthly rent")
+    still_open = file_chooser(page, "Add files")
+
+    until(lambda: page.title() and uploads)
+    uploads[0].continue_()
+    expect(page.get_by_role("link", name=first.name)).to_be_visible()
+    still_open.set_files(second)
+
+    expect(page.get_by_role("link", name=second.name)).to_be_visible()
+    expect(page.get_by_label("Search the files")).to_have_value("monthly rent")
 
 
 def test_a_question_is_watched_through_a_refusal_and_a_retry_and_then_followed_up(start, bedrock, docs):
@@ -318,10 +358,10 @@ def test_a_memo_is_audited_reviewed_from_what_differs_and_downloaded_with_commen
     memo.save(tmp_path / "memo.docx")
     page.goto("/audit")
 
-    page.get_by_label("Document", exact=True).set_input_files(tmp_path / "none.md")
+    file_chooser(page, "Document").set_files(tmp_path / "none.md")
     press(page, "Audit")
     expect(page.get_by_role("alert").first).to_contain_text("none.md")
-    page.get_by_label("Document", exact=True).set_input_files(tmp_path / "memo.docx")
+    file_chooser(page, "Document").set_files(tmp_path / "memo.docx")
     press(page, "Audit")
     press(page, "Start the review")
 

@@ -3,26 +3,11 @@
 import { editPlan } from "./approval.js";
 import { toast } from "./controls.js";
 import { dropSentDraft } from "./fields.js";
+import { patchChildren } from "./patch.js";
 import { follow } from "./requests.js";
 
 const live = document.getElementById("live");
 let chosen = "";
-
-/** Make `old` like `fresh` by changing as little as possible, so that focus, scrolling and animations go on. */
-function patch(old, fresh) {
-  if (old.nodeName !== fresh.nodeName || old.id !== fresh.id) return old.replaceWith(fresh);
-  if (old.nodeType !== Node.ELEMENT_NODE) return old.nodeValue === fresh.nodeValue || (old.nodeValue = fresh.nodeValue);
-  if ("kept" in old.dataset || old.isEqualNode(fresh)) return;
-  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  patchChildren(old, fresh);
-}
-
-function patchChildren(old, fresh) {
-  const [olds, freshes] = [[...old.childNodes], [...fresh.childNodes]];
-  freshes.forEach((child, n) => (olds[n] ? patch(olds[n], child) : old.append(child)));
-  olds.slice(freshes.length).forEach((child) => child.remove());
-}
 
 function drawEdges() {
   const svg = document.getElementById("edges");

@@ -1,15 +1,15 @@
 // A set's page: uploading what is dropped or chosen, and following the reading of it.
 
 import { confirmed, element, onDrop, toast, worded } from "./controls.js";
-import { follow, upload } from "./requests.js";
+import { patchChildren } from "./patch.js";
+import { follow, request, upload } from "./requests.js";
 
-const { url, mostMb } = document.getElementById("set").dataset;
-const box = document.getElementById("uploading");
+const [set, box, refused] = ["set", "uploading", "not-added"].map((id) => document.getElementById(id));
+const { url, mostMb } = set.dataset;
 const CLUTTER = /(^|\/)(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)($|\/))/i;
 const NAME_TAKEN = 409;
-const REFUSALS = `not added ${url}`;
 let queue = Promise.resolve();
-let waiting = 0;
+let [waiting, refreshes, following] = [0, 0, false];
 
 /** Send files in turn. Resolves to the reasons for those that were refused, and the files whose names are taken. */
 async function sendAll(files, replace) {
@@ -37,38 +37,52 @@ async function addAll(files) {
     if (await confirmed(`This set has another version of ${names}. Replace it?`, "Replace")) refusals.push(...(await sendAll(taken, true))[0]);
     else refusals.push(`Kept the earlier version of ${names}.`);
   }
-  sessionStorage.setItem(REFUSALS, JSON.stringify([...JSON.parse(sessionStorage.getItem(REFUSALS) ?? "[]"), ...refusals]));
+  refused.querySelector("ul").append(...refusals.map((reason) => element("li", "", ...worded(reason))));
+  refused.hidden = !refused.querySelector("li");
 }
 
 function add(dropped) {
   const files = dropped.filter(([name]) => !CLUTTER.test(name));
   if (!files.length) return toast("There is nothing to add: hidden files are left out.");
+  if (!waiting++) Object.assign(refused, { hidden: true }).querySelector("ul").replaceChildren();
   box.hidden = false;
-  waiting += 1;
-  queue = queue.then(() => addAll(files)).then(() => --waiting || location.replace(url));
+  queue = queue.then(() => addAll(files)).then(() => {
+    if (--waiting) return;
+    box.hidden = true;
+    history.replaceState(null, "", url); // The files are listed in place of a search's results.
+    refresh().catch((error) => toast(error.message));
+  });
 }
 
-onDrop(add);
-for (const input of document.querySelectorAll("[data-upload]")) {
-  input.addEventListener("change", () => input.files.length && add([...input.files].map((file) => [file.webkitRelativePath || file.name, file])));
+/** Show the set as it is now. Loading the page again would lose a search being typed, or files being chosen. */
+async function refresh() {
+  const turn = ++refreshes;
+  const html = await (await request(location.href)).text();
+  if (turn !== refreshes) return;
+  patchChildren(set, new DOMParser().parseFromString(html, "text/html").getElementById("set"));
+  followReading();
 }
-addEventListener("beforeunload", (event) => waiting && event.preventDefault());
 
-// What was refused stays on show until the files have been read, since the page is loaded again then.
-const reading = document.querySelector("[data-follows]");
-const refusals = JSON.parse(sessionStorage.getItem(REFUSALS) ?? "[]");
-const refused = Object.assign(document.getElementById("not-added"), { hidden: !refusals.length });
-refused.querySelector("ul").append(...refusals.map((reason) => element("li", "", ...worded(reason))));
-if (!reading) sessionStorage.removeItem(REFUSALS);
-else {
+function followReading() {
+  const reading = set.querySelector("[data-follows]");
+  if (!reading || following) return;
+  following = true;
   follow(reading.dataset.follows, {
     onFragment: (html) => (reading.innerHTML = html),
     onLost: toast,
     onEnd() {
-      const q = document.querySelector("[name=q]")?.value;
-      if (waiting) return;
-      if (document.querySelector("dialog[open]")) reading.textContent = "The files have been read. Reload the page to see them.";
-      else location.replace(q ? `${url}?${new URLSearchParams({ q })}` : url);
+      following = false;
+      refresh().catch((error) => toast(error.message));
     },
   });
 }
+
+onDrop(add);
+for (const input of document.querySelectorAll("[data-upload]")) {
+  input.addEventListener("change", () => {
+    if (input.files.length) add([...input.files].map((file) => [file.webkitRelativePath || file.name, file]));
+    input.value = ""; // So that the same file can be chosen again.
+  });
+}
+addEventListener("beforeunload", (event) => waiting && event.preventDefault());
+followReading();
