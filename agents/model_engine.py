@@ -20,7 +20,7 @@ from ..schema.rows import SMALL, WHOLE, RowTask
 from ..schema.state import State
 from ..schema.submissions import Answer, Cells, Draft, Plan, Replan, Review, Verdicts
 from ..schema.task import Task
-from ..schema.usage import Allowance, Needs
+from ..schema.usage import FREE, Allowance, Needs
 from ..sources.cutting import batches
 from ..tools.toolbox import Toolbox
 from .briefs import REUSED, evidence_excerpts, verifier_prompt, worker_prompt
@@ -45,6 +45,8 @@ BRIEF = 7_000
 """Tokens of a worker's first request: its instructions, its tools and a page of evidence."""
 ROW_BRIEF, PAGE, CELL, THOUGHT = 1_200, 1_100, 120, 600
 """Tokens of a row worker's instructions and tools, of a passage, of a cell that it submits, and of its thinking."""
+QUOTED = 300
+"""Tokens of evidence that the verifier reads for a cell."""
 ROWS = 40
 """The most rows in one call to the verifier, whose reply must have a verdict for each."""
 
@@ -103,8 +105,12 @@ class ModelEngine:
         def priced(tokens_in: int, tokens_out: int, model: Model = worker) -> Allowance:
             return Allowance(tokens=tokens_in + tokens_out, usd=cost(model, tokens_in, tokens_out))
 
-        if not (cells := len(row.open)):
-            return Needs()
+        cells, judged = len(row.open), len({*row.open, *row.unreviewed})
+        pages = sum(row.cells[name].is_looked_up for name in row.unreviewed)
+        shown = 200 + min(row.size // 4, QUOTED * judged + PAGE * pages) + CELL * judged
+        review = priced(shown, 150, verifier) if judged else FREE
+        if not cells:  # Then its first call is the verifier's.
+            return Needs(least=priced(ROW_BRIEF + shown, THOUGHT, verifier) if judged else FREE, review=review)
         asked = ROW_BRIEF + sum(20 + len(column.name + column.question) // 3 for column in row.open_columns)
         read = row.size // 4 if row.is_shown_whole else min(row.size // 4, cells * PAGES * PAGE, WHOLE // 8)
         # A call is allowed by a cautious count, in which figures take twice the tokens of prose.
@@ -115,7 +121,7 @@ class ModelEngine:
             likely=priced(turns * likely + searched, turns * reply),
             least=priced(cautious, reply),
             ample=priced(most * (cautious + searched), most * (worker.reply_room + 2 * CELL * cells)),
-            review=priced(200 + min(read, 300 * cells) + CELL * cells, 150, verifier),
+            review=review,
         )
 
     def fill(self, attempt: RowAttempt) -> None:
@@ -132,9 +138,11 @@ class ModelEngine:
         dialogue.run()
 
     def judge(self, state: State, tasks: Sequence[Task], meter: Meter) -> Verdicts:
+        shown = {task.id: row_evidence(task, state, self.toolbox.library) for task in tasks if task.row}
+
         def size(task: Task) -> int:
             if task.row:  # Each row stands alone, so twice as much of them can be read at once.
-                return max(BATCH // ROWS, sum(len(text) + 400 for _, text in row_evidence(task, state)) // 2)
+                return max(BATCH // ROWS, sum(len(text) + 400 for _, text in shown[task.id]) // 2)
             evidence = evidence_excerpts(task.unjudged, state)
             return sum(len(text) for _, text in evidence) + sum(3 * len(c.text) for c in task.claims)
 
@@ -151,7 +159,7 @@ class ModelEngine:
                 return problems + [f"The unsupported claim {entry[:80]!r} needs its claim id." for entry in vague]
 
             if batch[0].row:
-                prompt = rows_verifier_prompt(state, batch, self.settings.terms)
+                prompt = rows_verifier_prompt(batch, shown, self.settings.terms)
             else:
                 prompt = verifier_prompt(state, batch, self.settings)
             Dialogue(self._caller("verifier", meter, state.turn.run_id), prompt, Verdicts, check).run()

@@ -60,6 +60,11 @@ class GridCell(Record):
     """Those of `flags` that come from comparing it with the rest of its column."""
     is_looked_up: bool = False
     """Whether code found it in a table, with no model."""
+    is_from_notes: bool = False
+    """Whether that table is outside a filing's main statements, where a line may only look like the measure.
+
+    A formula's cell has it while an input from such a table lacks its review.
+    """
     currency: str = ""
     """As the source prints it."""
     period: str = ""
@@ -69,6 +74,11 @@ class GridCell(Record):
     id: str = ""
     """What a sign-off names. It changes whenever the cell does."""
     correction: Correction | None = None
+
+    @property
+    def lacks_review(self) -> bool:
+        """Whether it has an answer that the verifier hasn't passed, and that lookup can't vouch for alone."""
+        return self.status == "answered" and not self.reviewed and (self.is_from_notes or not self.is_looked_up)
 
     def identified(self, row: str) -> "GridCell":
         """Return the cell with the `id` that its row's label and its content give it."""

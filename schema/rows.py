@@ -27,6 +27,8 @@ class EarlierCell(Record):
     value: Value = None
     text: str = ""
     sources: tuple[str, ...] = ()
+    passed: GridCell | None = None
+    """The cell, if the verifier passed it for the same column and files. To find it again needs no second review."""
 
 
 class RowTask(Record):
@@ -43,7 +45,7 @@ class RowTask(Record):
     open: tuple[str, ...] = ()
     """The columns that the next attempt works on."""
     unreviewed: tuple[str, ...] = ()
-    """The columns that a model has filled, and that wait for the verifier."""
+    """The columns whose cells wait for the verifier."""
     leads: tuple[str, ...] = ()
     """The ids of passages that were cited for the open columns, and are worth showing again."""
     was_read: bool = False

@@ -80,7 +80,7 @@ class Task(SubQuestion):
 
     @property
     def unjudged(self) -> list[Claim]:
-        """The claims that wait for the verifier. Those that code has looked up or counted don't."""
+        """The claims that wait for the verifier. Code's counts don't, nor the cells that lookup can vouch for."""
         theirs = {id_ for name in self.row.unreviewed for id_ in self.row.cells[name].claims} if self.row else None
         waiting = (claim for claim in self.claims if not claim.reviewed and not self.for_each_file)
         return [claim for claim in waiting if theirs is None or claim.id in theirs]

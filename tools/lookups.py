@@ -33,6 +33,8 @@ class LookedUp:
     evidence: tuple[Evidence, ...]
     """First what a claim of it cites, then the rows from which that was calculated."""
     period: Period
+    is_from_notes: bool
+    """Whether any of those rows is outside a filing's main statements."""
     recast_note: str = ""
 
     def as_claim(self) -> DraftClaim:
@@ -58,7 +60,8 @@ def looked_up(asked: str, terms: Mapping[str, str], find: Callable[[str], list[S
 
 
 def _as_stated(stated: StatedCell) -> LookedUp:
-    return LookedUp(stated.sentence, stated.amount, (stated.row,), stated.cell.period, stated.recast_note)
+    period = stated.cell.period
+    return LookedUp(stated.sentence, stated.amount, (stated.row,), period, stated.is_from_notes, stated.recast_note)
 
 
 def _formula(term: str, terms: Mapping[str, str], depth: int = _DEEPEST) -> str:
@@ -92,4 +95,5 @@ def _computed(term: str, formula: str, inputs: Mapping[str, StatedCell]) -> Iter
             amount = f"{value:.2f}%" if is_rate else f"{value:,.4f}" if "/" in formula else money
             whose, period = first.company and f"{first.company}: ", first.cell.period
             when = f" for {period}" if period.any_year else ""
-            yield LookedUp(f"{whose}{term}, as defined, of {amount}{when}.", amount, (result, *rows), period)
+            sentence = f"{whose}{term}, as defined, of {amount}{when}."
+            yield LookedUp(sentence, amount, (result, *rows), period, any(s.is_from_notes for s in inputs.values()))

@@ -15,7 +15,7 @@ from ...grounding.parse.terms import glossary
 from ...grounding.values import Reading, names_period, read_value, yes_or_no
 from ...schema.evidence import Citation, Claim, Evidence, Rejection
 from ...schema.grid import NUMERIC, Column, Coverage, GridCell
-from ...schema.rows import WHOLE, RowFile, RowTask
+from ...schema.rows import WHOLE, EarlierCell, RowFile, RowTask
 from ...schema.submissions import Cells, DraftCell, DraftClaim
 from ...sources.cutting import brief
 from ...sources.documents.document import Document
@@ -29,6 +29,7 @@ PAGES = 3
 MOST_NOTED = 20
 """The searches, and the pages, that an empty cell keeps."""
 _EMPTY = ("", "null", "not stated", "n/a", "-", "–", "—")
+_FROM_NOTES = "Code looked it up outside the main statements, where a line may only look like what was asked for."
 
 
 def documents_of(files: Iterable[RowFile], library: Library) -> list[Document]:
@@ -62,7 +63,7 @@ class RowAttempt:
         return terms_in(self.workspace.settings.terms, *asked)
 
     def look_up(self) -> None:
-        """Fill the columns that name a line of one of the row's tables. No model is needed, nor a review."""
+        """Fill the columns that name a line of one of the row's tables. No model is needed."""
         settings = self.workspace.settings
         words = glossary(settings.synonyms)
         for column in self.waiting:
@@ -230,7 +231,12 @@ class RowAttempt:
         period = str(found.period) if found.period.any_year else ""
         value = reading.value if numeric is column else reading.text
         reading = reading._replace(value=value, period=period, flags=(*reading.flags, *filter(None, notes)))
-        self._keep(column, claim, reading, reason="Code looked it up in a table, with no model.", is_looked_up=True)
+        reason = _FROM_NOTES if found.is_from_notes else "Code looked it up in a table, with no model."
+        self._keep(column, claim, reading, reason=reason, is_looked_up=True, is_from_notes=found.is_from_notes)
+        passed = (self.row.before or {}).get(column.name, EarlierCell()).passed
+        if passed and passed.claims == (claim.id,):
+            self.workspace.keep(claim.but(reviewed=True))
+            self._set_cell(passed.but(flags=tuple(dict.fromkeys((*passed.flags, *reading.flags)))))
 
     def _passages(self) -> list[Evidence]:
         return [p for d in self.own.documents() for p in self.own.read(d.source, folder=d.listed.folder)]

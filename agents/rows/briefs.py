@@ -8,11 +8,13 @@ from ...schema.evidence import Evidence
 from ...schema.grid import NUMERIC
 from ...schema.state import State
 from ...schema.task import Task
+from ...sources.documents.library import Library
 from ..briefs import excerpt, quoted_evidence
 from .attempt import RowAttempt
 
 AROUND = 250
 """Characters of prose that the verifier reads on each side of a quote."""
+Excerpts = list[tuple[Evidence, str]]
 
 
 def row_prompt(attempt: RowAttempt) -> Prompt:
@@ -31,24 +33,35 @@ def row_prompt(attempt: RowAttempt) -> Prompt:
     return Prompt(instructions, "\n".join([brief, *map(attempt.workspace.show, evidence)]))
 
 
-def rows_verifier_prompt(state: State, tasks: Sequence[Task], terms: Mapping[str, str]) -> Prompt:
-    """Return the verifier's prompt for a batch of rows."""
+def rows_verifier_prompt(tasks: Sequence[Task], shown: Mapping[str, Excerpts], terms: Mapping[str, str]) -> Prompt:
+    """Return the verifier's prompt for a batch of rows. `shown` has each one's `row_evidence`, by its id."""
     columns = dict.fromkeys(c for task in tasks if task.row for c in task.row.columns if not c.formula)
     return render(
         "row_verifier",
         columns=columns,
         terms=terms_in(terms, *(text for column in columns for text in (column.name, column.question))),
-        results=[(task, row_evidence(task, state)) for task in tasks],
+        results=[(task, shown[task.id]) for task in tasks],
     )
 
 
-def row_evidence(task: Task, state: State) -> list[tuple[Evidence, str]]:
+def row_evidence(task: Task, state: State, library: Library) -> Excerpts:
     """Return the evidence behind a row's new claims, each with the excerpt that the verifier reads."""
     quoted = sorted(quoted_evidence(task.unjudged, state), key=lambda pair: (pair[0].source, pair[0].page or 0))
     return [
         (item, excerpt(item, quotes) if item.cells else _quotes_in_context(item.text, quotes))
         for item, quotes in quoted
-    ]
+    ] + _pages_of_looked_up(task, state, library)
+
+
+def _pages_of_looked_up(task: Task, state: State, library: Library) -> Excerpts:
+    """A looked-up cell cites only its row, and it takes the page to see whose figure that is, and on what basis."""
+    cells = task.row.cells.values() if task.row else ()
+    looked_up = {id_ for cell in cells if cell.is_looked_up for id_ in cell.claims}
+    pages: dict[str, tuple[Evidence, list[str]]] = {}
+    for row, _ in quoted_evidence((claim for claim in task.unjudged if claim.id in looked_up), state):
+        if page := library.around(row):
+            pages.setdefault(page.id, (page, []))[1].append(row.text)
+    return [(page, excerpt(page, rows)) for page, rows in pages.values()]
 
 
 def _quotes_in_context(text: str, quotes: Sequence[str]) -> str:

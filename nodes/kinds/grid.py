@@ -14,11 +14,12 @@ from ...schema.record import Json
 from ...schema.rows import RowTask
 from ...schema.state import State, Turn, Update
 from ...schema.task import Job, Task
+from ...schema.text import counted
 from ...schema.usage import FREE
 from ...sources.columns import read_request
 from ...sources.documents.indexing.folders import a_few, list_files
 from ...sources.documents.rows import rows_of
-from ..rows.refresh import EarlierGrid, changes_in, lacks_review
+from ..rows.refresh import EarlierGrid, changes_in
 from ..rows.tasks import after_review, announce, as_grid, as_row, attempt_row, require_rows_within_limit, row_task
 from ..rules.budget import estimated_cost
 from ..rules.stopping import rows_stop_reason
@@ -73,7 +74,8 @@ def plan(state: State, run: Run) -> Update:
     filled = tuple(as_row(task.row) for task in tasks.values() if task.row)
     run.emit(Filled(columns=asked.columns, rows=filled, estimate=(needed := estimated_cost(tasks.values()))))
     if shortfall := budget.shortfall(needed):
-        raise InputError(f"Filling {sum(task.is_open for task in tasks.values()):,} rows {shortfall}")
+        unfinished = sum(task.is_open or task.status == "answered" for task in tasks.values())
+        raise InputError(f"Filling {counted(unfinished, 'row')} {shortfall}")
     dropped = tuple(earlier.dropped({row.label for row in found})) if earlier else ()
     return {"turn": state.turn.but(dropped=dropped), "tasks": tasks, "evidence": kept, "reused": []}
 
@@ -85,9 +87,9 @@ def assemble(state: State, run: Run, meter: Meter) -> Json:
     changes = [c for row, now in zip(found, grid.rows, strict=True) for c in changes_in(row.before, now, state.citable)]
     terms = terms_in(run.settings.terms, *(text for column in grid.columns for text in (column.name, column.question)))
     gaps, cells = _gaps(found), [cell for row in found for cell in row.cells.values()]
-    unreviewed = sum(map(lacks_review, cells)) if run.has_model else 0
+    unreviewed = sum(cell.lacks_review for cell in cells) if run.has_model else 0
     if unreviewed:
-        meter.warnings.append(f"Cells that a model filled and the verifier has not passed: {unreviewed:,}.")
+        meter.warnings.append(f"Cells that need the verifier's review, and have not passed it: {unreviewed:,}.")
     is_failed = all(cell.status == "failed" for cell in cells)
     names, sources = [column.name for column in grid.columns], {name for row in grid.rows for name in row.sources}
     return {

@@ -42,12 +42,10 @@ class EarlierGrid:
         )
         held = (cell for cell in last.cells if is_unchanged and self._still_holds(cell, row))
         cells = {cell.column: kept for cell in held if (kept := self._in_new_type(_as_filled(cell), row))}
-        before = {
-            c.column: EarlierCell(value=c.value, text=c.text, sources=_sources(c, self._known)) for c in last.cells
-        }
+        before = {cell.column: self._as_earlier(cell, is_unchanged) for cell in last.cells}
         records = cited_records((id_ for cell in cells.values() for id_ in cell.claims), self._known)
-        # A cell that a model filled and the verifier never saw needs only its review.
-        waiting = [name for name, cell in cells.items() if self._by_model and lacks_review(cell)]
+        # A cell that the verifier never saw needs only its review.
+        waiting = [name for name, cell in cells.items() if self._by_model and cell.lacks_review]
         again = {id_ for name in waiting for id_ in cells[name].claims}
         records = [record.but(reviewed=False) if record.id in again else record for record in records]
         return row.but(cells=cells, before=before, unreviewed=waiting), records
@@ -58,6 +56,11 @@ class EarlierGrid:
             for cell in (cell for cell in row.cells if cell.value is not None):
                 was = {"before_text": cell.text, "before_sources": _sources(cell, self._known)}
                 yield Change(row=row.label, column=cell.column, before=cell.value, after=None).but(**was)
+
+    def _as_earlier(self, cell: GridCell, is_unchanged: bool) -> EarlierCell:
+        may_recur = is_unchanged and cell.is_looked_up and cell.column in self._same - self._now_numbers.keys()
+        passed = _as_filled(cell) if may_recur and cell.reviewed else None
+        return EarlierCell(value=cell.value, text=cell.text, sources=_sources(cell, self._known), passed=passed)
 
     def _in_new_type(self, cell: GridCell, row: RowTask) -> GridCell | None:
         """Read a text that is only a number as that number. Returns None if the cell has to be filled again."""
@@ -79,11 +82,6 @@ class EarlierGrid:
             return not row.later
         # A cell that was filled with no model is filled again when there is one.
         return self._was_by_model or cell.reviewed or cell.coverage == "whole" or not self._by_model
-
-
-def lacks_review(cell: GridCell) -> bool:
-    """Whether a cell has an answer that neither lookup gave nor the verifier passed."""
-    return cell.status == "answered" and not (cell.reviewed or cell.is_looked_up)
 
 
 def _as_filled(cell: GridCell) -> GridCell:

@@ -62,6 +62,7 @@ def attempt_row(
             raise ModelFailure("its files are no longer there")
         if not job.task.attempts:
             work.look_up()
+            work.row = with_reviews_due(work.row, run)
         if work.waiting and not only_lookup:
             run.engine.fill(work)
             work.row = work.row.but(was_read=True)
@@ -69,9 +70,12 @@ def attempt_row(
         error = str(failure).rstrip(".")
         work.row = work.row.failing((column.name for column in work.waiting), f"The attempt failed: {error}.")
     task = work.workspace.task.but(row=work.row, error=error, needs=run.engine.needs(work.row))
-    if work.row.unreviewed and job.task.needs and task.needs:
-        task = task.but(needs=task.needs.but(review=job.task.needs.review))
     return task.but(status="answered" if work.row.unreviewed else _status(work.row)), work.workspace.shown
+
+
+def with_reviews_due(row: RowTask, run: Run) -> RowTask:
+    """Return the row with each cell that lacks a review waiting for the verifier, if there is a model to give one."""
+    return row.but(unreviewed=[name for name, cell in row.cells.items() if run.has_model and cell.lacks_review])
 
 
 def after_review(task: Task, run: Run) -> Task:

@@ -89,8 +89,8 @@ class Budget:
 
 
 def estimated_cost(tasks: Iterable[Task]) -> Allowance:
-    """Return what the open rows are likely to take, plus the margin that lets the last one make its call."""
-    needs = [task.needs for task in tasks if task.needs and task.is_open]
+    """Return what the unfinished rows are likely to take, plus the margin that lets the last one make its call."""
+    needs = [task.needs for task in tasks if task.needs and (task.is_open or task.status == "answered")]
     margin = max((n.least - n.likely for n in needs if n.least.tokens > n.likely.tokens), key=_tokens, default=FREE)
     return sum((each.likely + each.review for each in needs), margin)
 

@@ -39,9 +39,9 @@ def is_only_a_quote(cell: GridCell) -> bool:
 
 
 def is_unreviewed(cell: GridCell) -> bool:
-    """Whether the cell holds words, or a yes or no, that neither code nor the verifier can vouch for."""
-    worded = isinstance(cell.value, bool | str) and not (cell.reviewed or cell.is_looked_up or is_date(cell.value))
-    return cell.status == "answered" and (cell.value is None or worded)
+    """Whether the cell holds words, a yes or no, or a line from a filing's notes, that nobody has vouched for."""
+    worded = isinstance(cell.value, bool | str) and not is_date(cell.value)
+    return is_only_a_quote(cell) or (cell.lacks_review and (worded or cell.is_from_notes))
 
 
 def without_quotes_as_values(grid: Grid, engine: str) -> Grid:
@@ -61,12 +61,14 @@ def cell_verdict(cell: GridCell, column: Column, claims: Sequence[Claim]) -> tup
     if cell.status != "answered":
         return cell.status, None
     if column.formula:
-        return "calculated", None
+        return "unreviewed" if is_unreviewed(cell) else "calculated", None
     dated = column.type == "date"
     held = [(c, f) for c in claims for f in c.figures if f.is_date == dated and f.status != "unchecked"]
     if held and cell.value is not None and (column.type in (*NUMERIC, "date") or cell.is_looked_up):
         claim, check = max(held, key=lambda pair: len(pair[1].text) * (pair[1].text in cell.text))
-        return check.status, check.model_copy(update={"cites": claim.id})
+        # The check shows that the row has this value, and not that it is the row which the column asks for.
+        status = "unreviewed" if cell.is_from_notes and is_unreviewed(cell) else check.status
+        return status, check.model_copy(update={"cites": claim.id})
     return "unreviewed" if is_unreviewed(cell) else "quoted", None
 
 

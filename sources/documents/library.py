@@ -141,6 +141,12 @@ class Library:
         text = ("\n" if pages else "\n\n").join(passage.text for passage in passages)
         return self.with_page_cells(document.evidence(replace(passages[0], text=text)))
 
+    def around(self, part: Evidence) -> Evidence | None:
+        """Return the passage that `part` was cut from, with its cells, or None if its file has changed or gone."""
+        document = self._document_of(part)
+        passages = self.read(document.source, part.page, document.listed.folder) if document else []
+        return next((self.with_cells(p) for p in passages if p.locator == part.locator and part.text in p.text), None)
+
     def with_page_cells(self, evidence: Evidence) -> Evidence:
         """Return a passage of a PDF or a scan with the cells that its page's layout gives, and any other as it is."""
         document = self._document_of(evidence) if evidence.page or evidence.ocr else None

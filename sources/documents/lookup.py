@@ -19,6 +19,7 @@ from ...schema.evidence import Evidence, derive_evidence
 from ..readers.labels import is_release_label
 from .document import Document
 from .library import Library
+from .search.headings import statements_titled
 
 MOST_PERIODS, MOST_FILES, MOST_PAGES = 5, 6, 8
 """Limits on the periods of one request, the files tried for each company, and the pages tried in each file."""
@@ -41,6 +42,8 @@ class StatedCell:
     """What was asked for that only its table's title says, such as a segment's name."""
     recasts: "StatedCell | None" = None
     """The same measure and period in an earlier filing, which gave another value."""
+    is_from_notes: bool = False
+    """Whether it is in a filing, but outside the main statements. There a line may only look like the measure."""
 
     @property
     def company(self) -> str:
@@ -150,7 +153,7 @@ class _Request:
             # Once one filing has it in a statement, only another statement can recast it.
             in_a_statement = in_a_statement or bool(cells)
             found = (self._on_page(document, page) for page in others if not in_a_statement)
-            yield cells or next(filter(None, found), cells)
+            yield cells or [_placed(one, document) for one in next(filter(None, found), cells)]
 
     def _in_statements(self, document: Document, pages: Iterable[Evidence]) -> list[StatedCell]:
         # A subsidiary's or a parent company's statements follow the group's, and a summary may lack the unit.
@@ -179,6 +182,12 @@ class _Request:
         may_be_profit = cell.label.lower() == "gross margin" and not _RATE.search(_GROSS_MARGIN.sub("", self.asked))
         either = "(%)" in cell.label or may_be_profit
         return either or (cell.unit == "%") == bool(_RATE.search(self.asked))
+
+
+def _placed(stated: StatedCell, document: Document) -> StatedCell:
+    """Mark a cell as from a filing's notes, unless its own table is a statement that was too short to be indexed so."""
+    is_statement = statements_titled(stated.cell.title.split(" · "))
+    return replace(stated, is_from_notes=bool(document.reported.end) and not is_statement)
 
 
 def _may_state(document: Document, period: Period | None) -> bool:

@@ -112,8 +112,9 @@ class _GridWriter:
             shown = shown._replace(value="Unreviewed") if among_numbers else SheetCell(f"Unreviewed: “{cell.text}”")
         else:
             shown = shown._replace(value="Failed" if cell.status == "failed" else "Not stated")
-        # That code looked it up is no reason to mark a cell with a note.
-        comment = "\n".join(note for note in notes if not (cell.is_looked_up and note == cell.reason))
+        # That code looked it up is no reason to mark a cell with a note, unless it lacks a review.
+        is_routine = cell.is_looked_up and not cell.lacks_review
+        comment = "\n".join(note for note in notes if not (is_routine and note == cell.reason))
         return shown._replace(look=look, link=link, tip=tip or comment or column.formula, comment=comment)
 
     def _look(self, cell: GridCell, column: Column) -> Look:
@@ -124,6 +125,8 @@ class _GridWriter:
             return _EMPTY_LOOKS.get(cell_verdict(cell, column, ())[0], Look.EMPTY)
         if cell.flags or (signoff and signoff.state == "flagged"):
             return Look.FLAGGED_FORMULA if column.formula else Look.FLAGGED
+        if cell.is_from_notes and cell.lacks_review:
+            return Look.UNREVIEWED
         return Look.FORMULA if column.formula else Look.SOURCED
 
     def _notes(self, cell: GridCell, column: Column) -> list[str]:

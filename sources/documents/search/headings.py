@@ -1,6 +1,7 @@
 """Finds the headings and the titles of financial statements in a passage. A PDF marks none, so their shape tells."""
 
 import re
+from collections.abc import Iterable
 
 from ...passage import Passage
 from .terms import STATEMENT_TITLES
@@ -36,7 +37,12 @@ def headings_in(passage: Passage) -> list[str]:
 def statements_in(passage: Passage) -> list[str]:
     """Return the financial statements whose titles it has on a line of their own, if it also has rows of figures."""
     lines = [*re.findall("“(.+)”", passage.locator), *passage.heading.split(" › "), *passage.text.split("\n")]
+    found = statements_titled(lines)
+    return found if found and sum(1 for line in lines if _FIGURE.search(line)) >= 8 else []
+
+
+def statements_titled(lines: Iterable[str]) -> list[str]:
+    """Return the financial statements whose titles are among `lines`."""
     short = (line.strip("# ") for line in lines if len(line) < 130)
     titles = [_title_key(line) for line in short if line[:1].isupper() and not re.search(r"\.$|\b\d{1,3}$", line)]
-    found = [name for name, pattern in _STATEMENTS.items() if any(map(pattern.match, titles))]
-    return found if found and sum(1 for line in lines if _FIGURE.search(line)) >= 8 else []
+    return [name for name, pattern in _STATEMENTS.items() if any(map(pattern.match, titles))]

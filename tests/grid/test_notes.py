@@ -1,0 +1,115 @@
+"""Cells that lookup takes from outside a filing's main statements, which the verifier must review."""
+
+import openpyxl
+import pytest
+from bedrock import Error, call, verdict
+from statements import cover, tables_pdf
+
+import vmao
+from vmao.report.outline.grid_cells import cell_verdict
+
+COLUMNS = ["Revenue:money", "Advertising:money", "Share:percent=[Advertising] / [Revenue]"]
+
+
+def write_report(folder, year, advertising=(48, 45)):
+    years = f"| Year Ended December 31, | >\n| {year} | {year - 1}"
+    sales = f"Net sales | $ {year - 1000:,} | $ {year - 1001:,}\nNet income | 121 | 141"
+    note = "Advertising | $ {} | $ {}\nTravel | 12 | 11".format(*advertising)
+    pages = (
+        cover("Acme Inc.", f"December 31, {year}"),
+        f"Consolidated Statements of Income\n(In millions)\n\n{years}\n{sales}",
+        f"Note 7. Supplemental information\n(In millions)\n\n{years}\n{note}\n\nAll advertising cost $75 million.",
+    )
+    (folder / f"acme_{year}.pdf").write_bytes(tables_pdf(*pages))
+
+
+@pytest.fixture
+def filings(tmp_path):
+    (folder := tmp_path / "filings").mkdir()
+    write_report(folder, 2024)
+    return folder
+
+
+def marks(report):
+    cells = zip(report.grid.rows[0].cells, report.grid.columns, strict=True)
+    return [cell_verdict(cell, column, [c for c in report.claims if c.id in cell.claims])[0] for cell, column in cells]
+
+
+def test_the_verifier_reviews_the_cell_from_a_note_and_no_other(bedrock, filings):
+    report = vmao.grid(COLUMNS, docs=[filings])
+
+    (review,) = bedrock.requests
+    assert [words in review.text for words in ("$48 million", "All advertising", "1,024")] == [True, True, False]
+    assert [cell.reviewed for cell in report.grid.rows[0].cells[:2]] == [False, True]
+    assert (marks(report), report.status) == (["confirmed", "confirmed", "calculated"], "complete")
+
+
+def test_a_cell_that_the_verifier_withdraws_goes_to_a_worker(bedrock, filings):
+    def judge(request):
+        wrong = [f"{id_}: It is a part." for id_, text in request.claims.items() if "$48" in text]
+        return call("submit_verdicts", verdicts=[verdict("row_0001", unsupported_claims=wrong)])
+
+    def fill(request):
+        quote = "All advertising cost $75 million."
+        cited = [{"id": id_, "quote": quote} for id_, text in request.evidence.items() if quote in text]
+        cell = {"column": "Advertising", "value": "$75 million", "text": quote, "citations": cited}
+        return call("submit_cells", cells=[cell])
+
+    bedrock.on |= {"verdicts": judge, "cells": fill}
+
+    cell = vmao.grid(COLUMNS, docs=[filings]).grid.rows[0].cells[1]
+
+    assert (cell.value, cell.reviewed, cell.is_looked_up, cell.is_from_notes) == (75 * 10**6, True, False, False)
+    assert "It is a part." in bedrock.asked("cells")[0].text
+
+
+def test_with_no_model_it_and_its_formula_are_marked_as_unreviewed(filings, tmp_path):
+    report = vmao.grid(COLUMNS, docs=[filings], engine="extractive")
+    report.save(tmp_path / "grid.xlsx")
+
+    assert marks(report) == ["confirmed", "unreviewed", "unreviewed"]
+    sheet = openpyxl.load_workbook(tmp_path / "grid.xlsx").worksheets[0]
+    (_, revenue, advertising, share) = next(row[:4] for row in sheet.iter_rows() if row[0].value == "acme_2024.pdf")
+    assert [bool(cell.font.italic) for cell in (revenue, advertising, share)] == [False, True, True]
+    assert (advertising.value, bool(advertising.comment), share.value[0]) == (48 * 10**6, True, "=")
+
+
+def test_a_review_that_fails_is_reported_and_made_up_by_a_refresh(bedrock, filings):
+    accept, bedrock.on["verdicts"] = bedrock.on["verdicts"], lambda request: Error(400)
+    first = vmao.grid(COLUMNS, docs=[filings])
+    bedrock.on["verdicts"] = accept
+
+    second = vmao.grid(start_from=first.run_id)
+
+    assert [(marks(r)[1], r.status) for r in (first, second)] == [("unreviewed", "partial"), ("confirmed", "complete")]
+    assert bedrock.asked("cells") == []
+
+
+def test_a_review_counts_in_the_estimate(bedrock, filings):
+    with pytest.raises(vmao.VmaoError, match=r"--max-total-tokens (\d+)") as refused:
+        vmao.grid(COLUMNS, docs=[filings], max_total_tokens=1)
+    assert bedrock.requests == []
+    allowed = int(str(refused.value).partition("--max-total-tokens ")[2].partition(",")[0])
+
+    assert vmao.grid(COLUMNS, docs=[filings], max_total_tokens=allowed).grid.rows[0].cells[1].reviewed
+
+
+def test_a_refresh_flags_a_recast_and_pays_for_no_second_review(bedrock, filings):
+    first = vmao.grid(COLUMNS, docs=[filings])
+    write_report(filings, 2025, advertising=(52, 41))
+
+    second = vmao.grid(start_from=first.run_id)
+    third = vmao.grid(start_from=second.run_id)
+
+    assert [len(request.results) for request in bedrock.requests] == [1, 1]
+    cells = [row.cells[1] for row in third.grid.rows]
+    assert [(cell.reviewed, len(cell.flags)) for cell in cells] == [(True, 1), (True, 0)]
+    assert cells[0].id == first.grid.rows[0].cells[1].id
+
+
+def test_a_table_that_is_in_no_filing_needs_no_review(bedrock, tmp_path):
+    (tmp_path / "costs.md").write_text("| $ million | 2024 | 2023 |\n|---|---|---|\n| Advertising | 48 | 45 |\n")
+
+    report = vmao.grid(["Advertising:money"], docs=[tmp_path / "costs.md"])
+
+    assert (marks(report), bedrock.requests) == (["confirmed"], [])
