@@ -15,6 +15,7 @@ from ...schema.audit import AuditedFigure, DocumentBlock
 from ...schema.evidence import Citable
 from ..documents.document import Document
 from ..documents.library import Library
+from ..documents.lookup import is_in_notes
 from .candidates import AuditSources
 from .records import Records
 from .search import look_up_cell, search_loosely, tie
@@ -82,11 +83,13 @@ def _retry_period(
 
 
 def _is_open(written: MemoFigure, verdict: Tie) -> bool:
-    """Whether code has proved nothing. A difference is proved only from a cell that the words name in full."""
+    """Whether code has proved nothing. A difference takes a cell that the words name in full, and not in the notes."""
     place = verdict.place
-    is_unproved = place is not None and not place.is_named_in_full
+    is_unproved = place and (
+        not place.is_named_in_full or (place.cell and is_in_notes(place.cell, place.page.evidence))
+    )
     is_open = is_unproved if verdict.status == "differs" else verdict.status in ("found", "absent")
-    return is_open and not written.scope.is_forecast
+    return bool(is_open) and not written.scope.is_forecast
 
 
 def _explain(written: MemoFigure, verdict: Tie) -> Tie:

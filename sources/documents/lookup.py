@@ -42,8 +42,6 @@ class StatedCell:
     """What was asked for that only its table's title says, such as a segment's name."""
     recasts: "StatedCell | None" = None
     """The same measure and period in an earlier filing, which gave another value."""
-    is_from_notes: bool = False
-    """Whether it is in a filing, but outside the main statements. There a line may only look like the measure."""
 
     @property
     def company(self) -> str:
@@ -54,6 +52,10 @@ class StatedCell:
     def reported(self) -> str:
         """The last day of the period that its filing reports on."""
         return calendar_in(self.page.heading).end
+
+    @property
+    def is_from_notes(self) -> bool:
+        return is_in_notes(self.cell, self.page)
 
     @property
     def amount(self) -> str:
@@ -132,6 +134,11 @@ def look_up(library: Library, asked: str, terms: Glossary, among: Sequence[Docum
     return found
 
 
+def is_in_notes(cell: Cell, page: Evidence) -> bool:
+    """Whether a cell is in a filing, but outside the main statements. There a line may only look like the measure."""
+    return bool(calendar_in(page.heading).end) and not statements_titled(cell.title.split(" · "))
+
+
 def likeliest_first(documents: Iterable[Document], period: Period | None) -> list[Document]:
     """Return the files that may state a figure for the period, starting with the filing that reports on it."""
     return sorted((d for d in documents if _may_state(d, period)), key=lambda d: _distance(d, period))
@@ -153,12 +160,12 @@ class _Request:
             # Once one filing has it in a statement, only another statement can recast it.
             in_a_statement = in_a_statement or bool(cells)
             found = (self._on_page(document, page) for page in others if not in_a_statement)
-            yield cells or [_placed(one, document) for one in next(filter(None, found), cells)]
+            yield cells or next(filter(None, found), cells)
 
     def _in_statements(self, document: Document, pages: Iterable[Evidence]) -> list[StatedCell]:
         # A subsidiary's or a parent company's statements follow the group's, and a summary may lack the unit.
-        def drawbacks(cells: list[StatedCell]) -> tuple[bool, bool]:
-            return cells[0].cell.scale is None, "Selected" in cells[0].cell.title
+        def drawbacks(cells: list[StatedCell]) -> tuple[bool, bool, bool]:
+            return cells[0].cell.scale is None, "Selected" in cells[0].cell.title, cells[0].is_from_notes
 
         stating: list[list[StatedCell]] = []
         for cells in filter(None, (self._on_page(document, page) for page in pages)):
@@ -182,12 +189,6 @@ class _Request:
         may_be_profit = cell.label.lower() == "gross margin" and not _RATE.search(_GROSS_MARGIN.sub("", self.asked))
         either = "(%)" in cell.label or may_be_profit
         return either or (cell.unit == "%") == bool(_RATE.search(self.asked))
-
-
-def _placed(stated: StatedCell, document: Document) -> StatedCell:
-    """Mark a cell as from a filing's notes, unless its own table is a statement that was too short to be indexed so."""
-    is_statement = statements_titled(stated.cell.title.split(" · "))
-    return replace(stated, is_from_notes=bool(document.reported.end) and not is_statement)
 
 
 def _may_state(document: Document, period: Period | None) -> bool:

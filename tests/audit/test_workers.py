@@ -5,6 +5,7 @@ import re
 import pytest
 from bedrock import Error, call, verdict
 from sample_memos import audited, verdicts
+from statements import cover, tables_pdf
 
 MEMO = """# Acme in 2024
 
@@ -45,6 +46,18 @@ def test_no_model_is_called_when_code_settles_all(bedrock, filings):
     report = audited("# Acme in 2024\n\nSales were $1,240 million.", filings, engine="model")
 
     assert (verdicts(report), report.usage.model_calls) == ([("$1,240 million", "confirmed")], 0)
+
+
+def test_a_difference_from_a_line_in_the_notes_is_put_to_a_worker(bedrock, tmp_path):
+    note = "(In millions) | 2024 | 2023\nRoyalties | $ 48 | $ 45\nTravel | 12 | 11\nOwn licence fees | 75 | 70"
+    (tmp_path / "acme.pdf").write_bytes(tables_pdf(cover("Acme Inc.", "December 31, 2024"), note))
+    bedrock.on["cells"] = lambda request: read_lines(request, {"$75 million": ("Own licence fees", "75")})
+    memo = "# Acme in 2024\n\nRoyalties were $75 million."
+
+    alone, helped = (audited(memo, tmp_path / "acme.pdf", engine=engine) for engine in ("extractive", "model"))
+
+    assert verdicts(alone) == [("$75 million", "differs", "$48 million")]
+    assert verdicts(helped) == [("$75 million", "found")]
 
 
 def test_a_worker_cannot_tie_a_figure_to_words_that_lack_it(bedrock, filings):

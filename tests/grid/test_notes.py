@@ -1,8 +1,10 @@
 """Cells that lookup takes from outside a filing's main statements, which the verifier must review."""
 
+import docx
 import openpyxl
 import pytest
 from bedrock import Error, call, verdict
+from markdown_it import MarkdownIt
 from statements import cover, tables_pdf
 
 import vmao
@@ -113,3 +115,43 @@ def test_a_table_that_is_in_no_filing_needs_no_review(bedrock, tmp_path):
     report = vmao.grid(["Advertising:money"], docs=[tmp_path / "costs.md"])
 
     assert (marks(report), bedrock.requests) == (["confirmed"], [])
+
+
+@pytest.mark.parametrize("ending", ["md", "html", "docx"])
+def test_a_statement_is_told_from_a_note_in_a_filing_with_no_pages(tmp_path, ending):
+    head = ("(In millions)", "2024", "2023")
+    tables = {
+        "Consolidated Statements of Income": (head, ("Net sales", "$1,024", "$1,023"), ("Net income", "121", "141")),
+        "Note 7. Supplemental information": (head, ("Advertising", "$48", "$45"), ("Travel", "12", "11")),
+    }
+    lines = cover("Acme Inc.", "December 31, 2024").splitlines()
+    text, word = "\n\n".join(lines), docx.Document()
+    for line in lines:
+        word.add_paragraph(line)
+    for title, rows in tables.items():
+        text += f"\n\n## {title}\n\n" + "\n".join(f"|{'|'.join(row)}|" for row in (head, ["---"] * 3, *rows[1:]))
+        word.add_heading(title)
+        for made, row in zip(word.add_table(3, 3).rows, rows, strict=True):
+            for cell, value in zip(made.cells, row, strict=True):
+                cell.text = value
+    (tmp_path / "acme.md").write_text(text)
+    (tmp_path / "acme.html").write_text(MarkdownIt().enable("table").render(text))
+    word.save(tmp_path / "acme.docx")
+
+    report = vmao.grid(COLUMNS, docs=[tmp_path / f"acme.{ending}"], engine="extractive")
+
+    assert marks(report)[:2] == ["confirmed", "unreviewed"]
+
+
+def test_a_statement_is_preferred_to_a_page_that_only_mentions_one(tmp_path):
+    years = "(In millions) | 2024 | 2023"
+    rest = "\n".join(f"{name} | 1,11{n} | 1,22{n}" for n, name in enumerate(["Rent", "Fuel", "Wages", "Post"] * 2))
+    pages = (
+        f"Revenue by place\n\n{years}\nNet sales | $ 1,024 | $ 1,023\n{rest}\n\nConsolidated Statements of Income",
+        f"Consolidated Statements of Income\n\n{years}\nNet sales | $ 1,024 | $ 1,023\n{rest}",
+    )
+    (tmp_path / "acme.pdf").write_bytes(tables_pdf(cover("Acme Inc.", "December 31, 2024"), *pages))
+
+    report = vmao.grid(COLUMNS[:1], docs=[tmp_path / "acme.pdf"], engine="extractive")
+
+    assert (marks(report), [item.page for item in report.evidence]) == (["confirmed"], [3])
