@@ -65,16 +65,21 @@ class RowAttempt:
     def look_up(self) -> None:
         """Fill the columns that name a line of one of the row's tables. No model is needed."""
         settings = self.workspace.settings
-        words = glossary(settings.synonyms)
+        words, is_filed = glossary(settings.synonyms), all(d.reported.end for d in self.own.documents())
         for column in self.waiting:
             asked = column.question or column.name
             is_measure = bool(needed := words.read(asked).needed) and needed <= words.measures
-            if column.type in NUMERIC or (column.type == "text" and (is_measure or terms_in(settings.terms, asked))):
-                asked += "" if names_period(column) or not self.row.period else f" , {self.row.period}"
-                asked += " , %" * (column.type == "percent" and not terms_in(settings.terms, asked))
-                found = self._look_up(asked, self.own)
-                if found and (len({one.period for one in found if not one.recast_note}) == 1):
-                    self._keep_looked_up(column, found[0], asked)
+            is_figure = column.type in NUMERIC or is_measure or terms_in(settings.terms, asked)
+            # Any other column of text asks for a figure only if it names a line of the main statements. A single
+            # word, such as "Marketing", may be a topic.
+            if column.type in ("date", "yes/no") or not (is_figure or (is_filed and asked.split()[1:])):
+                continue
+            asked += "" if names_period(column) or not self.row.period else f" , {self.row.period}"
+            asked += " , %" * (column.type == "percent" and not terms_in(settings.terms, asked))
+            found = self._look_up(asked, self.own)
+            is_one = len({one.period for one in found if not one.recast_note}) == 1
+            if is_one and (is_figure or not found[0].is_from_notes):
+                self._keep_looked_up(column, found[0], asked)
 
     def evidence(self) -> list[Evidence]:
         """Return all of a short row's text. For a long one, return the pages cited before and each column's best."""

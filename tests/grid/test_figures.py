@@ -42,6 +42,14 @@ def test_lookup_fills_a_statement_line_in_whole_units_with_no_model_call(bedrock
     assert {figure.status for claim in report.claims for figure in claim.figures if figure.row} == {"confirmed"}
 
 
+def test_a_column_with_no_type_is_looked_up_if_it_names_a_line_of_the_statements(filings):
+    columns = ["Diluted EPS", "Acquisitions", "Nordic net sales", "Revenue recognition"]
+
+    cells = vmao.grid(columns, [filings], ["Zenith FY2024"], engine="extractive").grid.rows[0].cells
+
+    assert [(cell.column, cell.value) for cell in cells if cell.is_looked_up] == [("Diluted EPS", "-$0.51")]
+
+
 def test_a_figure_that_a_later_filing_recast_is_flagged(filings):
     rows = vmao.grid(["Revenue:money"], docs=[filings], engine="extractive").grid.rows
 

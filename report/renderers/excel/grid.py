@@ -28,7 +28,7 @@ _KEY = (
     ("Black", Look.FORMULA, "A live formula. It is empty where an input is empty or a divisor is zero."),
     ("Amber", Look.FLAGGED, "Flagged by a check or by a person. The cell's note says why."),
     ("Purple", Look.CORRECTED, "Corrected by a person. The cell's note gives their name and the source's value."),
-    ("Unreviewed", Look.UNREVIEWED, "The passage that matched best. No model has read it, so it is not an answer."),
+    ("Unreviewed", Look.UNREVIEWED, "A passage, or a figure from a filing's notes, that no model has read. Check it."),
     ("Not stated", Look.EMPTY, "Nothing was found. The cell's note says how much was read. It is not a “no”."),
     ("Failed", Look.FAILED, "The cell could not be filled, for the reason in its note. It is not a “no”."),
 )
@@ -80,7 +80,9 @@ class _GridWriter:
         headers = [label, *map(_header, self._grid.columns, self._formats)]
         self._sheet.table(headers, [self._row(row, at) for at, row in enumerate(self._grid.rows, 1)])
         self._sheet.print_across()
-        self._sheet.footer("Blue: from a source. Black: a formula. Amber: flagged. Purple: corrected by a person.")
+        self._sheet.footer(
+            "Blue: from a source. Black: a formula. Amber: flagged. Purple: corrected. Italic: no checked answer."
+        )
         self._sources.write(frozen=2)
 
     def _row(self, row: Row, at: int) -> list[Content]:
