@@ -159,6 +159,27 @@ def test_a_choice_of_files_and_a_typed_search_outlast_an_upload_and_its_reading(
     expect(page.get_by_label("Search the files")).to_have_value("monthly rent")
 
 
+def test_the_file_that_is_deleted_is_the_one_asked_about_though_the_list_has_moved(start, docs, tmp_path):
+    _, page = start(docs)
+    first, *others = sorted(write_leases(tmp_path / "leases", 3).iterdir())
+    uploads = []
+    page.route("**/files?name=lease_0*", lambda route: uploads.append(route), times=1)
+    page.goto("/sources")
+    file_chooser(page, "Add files").set_files(others)
+    expect(page.get_by_role("link", name="lease_2.txt")).to_be_visible()
+    file_chooser(page, "Add files").set_files(first)
+    press(page, "Remove lease_2.txt")
+    expect(page.get_by_role("button", name="Cancel")).to_be_focused()
+
+    until(lambda: page.title() and uploads)
+    uploads[0].continue_()
+    leases = page.locator(".listing a", has_text="lease_")
+    expect(leases).to_have_count(3)
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+
+    expect(leases).to_have_text(["lease_0.txt", "lease_1.txt"])
+
+
 def test_a_question_is_watched_through_a_refusal_and_a_retry_and_then_followed_up(start, bedrock, docs):
     _, page = start(docs)
     working, retrying = threading.Event(), threading.Event()

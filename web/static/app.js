@@ -36,8 +36,10 @@ document.addEventListener("input", ({ target }) => target.closest("form")?.query
 
 const CLICKS = {
   async delete(button) {
-    if (!(await confirmed(button.dataset.confirm, "Delete"))) return;
-    await send("DELETE", button.dataset.delete).then(({ url }) => goTo(url), (error) => toast(error.message));
+    // The page may be brought up to date while the question is open, and the button then stand for something else.
+    const { confirm, delete: target } = button.dataset;
+    if (!(await confirmed(confirm, "Delete"))) return;
+    await send("DELETE", target).then(({ url }) => goTo(url), (error) => toast(error.message));
   },
   opens: (button) => document.getElementById(button.dataset.opens).showModal(),
   closes: (button) => button.closest("dialog").close(),
