@@ -58,6 +58,8 @@ class GridCell(Record):
     """Sentences in which code doubts it: out of scale, another currency or period, recast."""
     column_flags: tuple[str, ...] = ()
     """Those of `flags` that come from comparing it with the rest of its column."""
+    review_flags: tuple[str, ...] = ()
+    """Those of `flags` that come from the verifier's last review."""
     is_looked_up: bool = False
     """Whether code found it in a table, with no model."""
     is_from_notes: bool = False

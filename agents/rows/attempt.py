@@ -241,7 +241,7 @@ class RowAttempt:
         passed = (self.row.before or {}).get(column.name, EarlierCell()).passed
         if passed and passed.claims == (claim.id,):
             self.workspace.keep(claim.but(reviewed=True))
-            self._set_cell(passed.but(flags=tuple(dict.fromkeys((*passed.flags, *reading.flags)))))
+            self._set_cell(passed.but(flags=(*reading.flags, *passed.review_flags)))
 
     def _passages(self) -> list[Evidence]:
         return [p for d in self.own.documents() for p in self.own.read(d.source, folder=d.listed.folder)]

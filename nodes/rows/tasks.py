@@ -99,7 +99,8 @@ def after_review(task: Task, run: Run) -> Task:
             about = (text for text in task.contradictions if any(id_ in text for id_ in cell.claims))
             doubts = [f"The verifier has a doubt: {redact(without_ids(text).rstrip('.'))}." for text in about]
             doubts += ["The verifier scored this row low, and didn't say which cell it doubts."] * is_doubted
-            cells[name] = cell.but(reviewed=not is_doubted, flags=(*cell.flags, *doubts))
+            own = (flag for flag in cell.flags if flag not in cell.review_flags)
+            cells[name] = cell.but(reviewed=not is_doubted, flags=(*own, *doubts), review_flags=doubts)
             judged.append(name)
         elif cell.status == "not_stated" and name_key(name) in missed and task.attempts == 1:
             reopened.append(name)

@@ -27,6 +27,8 @@ _COMPARATIVE_YEARS = 4
 _RATE = re.compile(r"(?i)%|\b(?:percent\w*|margins?|rates?|growth|yield|share of)\b")
 _GROSS_MARGIN = re.compile(r"(?i)gross margins?")
 _MARK = re.compile(r" ?(?:\(\w\)|\^\w+|\*+)|[ :–-]+$")
+_SIDE_STATEMENT = re.compile(r"(?i)(?:^|· )(?:notes?|schedule)\b|condensed (?!co[nm])|summari[sz]ed|parent|guarantor")
+"""Signs that a statement is an investee's, say, or the parent company's alone."""
 _OTHER_AMOUNTS = re.compile(r"(?:,| \(?|:) ?(?:net of|less|including)\b[^$€£]*[$€£] ?\d.*")
 """The end of a label that has amounts of its own, which a reader could take for the cell's value."""
 
@@ -136,7 +138,8 @@ def look_up(library: Library, asked: str, terms: Glossary, among: Sequence[Docum
 
 def is_in_notes(cell: Cell, page: Evidence) -> bool:
     """Whether a cell is in a filing, but outside the main statements. There a line may only look like the measure."""
-    return bool(calendar_in(page.heading).end) and not statements_titled(cell.title.split(" · "))
+    is_statement = statements_titled(cell.title.split(" · ")) and not _SIDE_STATEMENT.search(cell.title)
+    return bool(calendar_in(page.heading).end) and not is_statement
 
 
 def likeliest_first(documents: Iterable[Document], period: Period | None) -> list[Document]:

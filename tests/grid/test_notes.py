@@ -1,5 +1,7 @@
 """Cells that lookup takes from outside a filing's main statements, which the verifier must review."""
 
+import csv
+
 import docx
 import openpyxl
 import pytest
@@ -68,12 +70,15 @@ def test_a_cell_that_the_verifier_withdraws_goes_to_a_worker(bedrock, filings):
 def test_with_no_model_it_and_its_formula_are_marked_as_unreviewed(filings, tmp_path):
     report = vmao.grid(COLUMNS, docs=[filings], engine="extractive")
     report.save(tmp_path / "grid.xlsx")
+    report.save(tmp_path / "grid.csv")
 
     assert marks(report) == ["confirmed", "unreviewed", "unreviewed"]
     sheet = openpyxl.load_workbook(tmp_path / "grid.xlsx").worksheets[0]
     (_, revenue, advertising, share) = next(row[:4] for row in sheet.iter_rows() if row[0].value == "acme_2024.pdf")
     assert [bool(cell.font.italic) for cell in (revenue, advertising, share)] == [False, True, True]
     assert (advertising.value, bool(advertising.comment), share.value[0]) == (48 * 10**6, True, "=")
+    notes = [*csv.reader((tmp_path / "grid.csv").read_text().splitlines(keepends=True))][1][-1]
+    assert [note.partition(":")[0] for note in notes.splitlines()] == ["Advertising", "Share"]
 
 
 def test_a_review_that_fails_is_reported_and_made_up_by_a_refresh(bedrock, filings):
@@ -107,6 +112,49 @@ def test_a_refresh_flags_a_recast_and_pays_for_no_second_review(bedrock, filings
     cells = [row.cells[1] for row in third.grid.rows]
     assert [(cell.reviewed, len(cell.flags)) for cell in cells] == [(True, 1), (True, 0)]
     assert cells[0].id == first.grid.rows[0].cells[1].id
+
+
+def test_a_refresh_keeps_the_verifiers_doubt_and_drops_a_recast_that_no_longer_holds(bedrock, filings):
+    def doubt(request):
+        doubts = [f"It may be a part. {id_}" for id_ in request.claims]
+        return call("submit_verdicts", verdicts=[verdict(id_, contradictions=doubts) for id_ in request.results])
+
+    bedrock.on["verdicts"] = doubt
+    write_report(filings, 2025, advertising=(52, 41))
+    first = vmao.grid(COLUMNS, docs=[filings])
+    write_report(filings, 2025, advertising=(52, 48))
+
+    before, after = (report.grid.rows[0].cells[1] for report in (first, vmao.grid(start_from=first.run_id)))
+
+    assert (len(before.flags), len(before.review_flags)) == (2, 1)
+    assert after.flags == before.review_flags
+
+
+def test_a_pass_clears_the_flag_of_an_earlier_low_score(bedrock, filings):
+    accept = bedrock.on["verdicts"]
+    bedrock.on["verdicts"] = lambda request: call("submit_verdicts", verdicts=[verdict("row_0001", 0.2)])
+    first = vmao.grid(COLUMNS, docs=[filings])
+    bedrock.on["verdicts"] = accept
+
+    cells = [report.grid.rows[0].cells[1] for report in (first, vmao.grid(start_from=first.run_id))]
+
+    assert [(cell.reviewed, len(cell.flags)) for cell in cells] == [(False, 1), (True, 0)]
+
+
+@pytest.mark.parametrize(
+    ("title", "mark"),
+    [
+        ("Condensed Consolidated Balance Sheets", "confirmed"),
+        ("We own 30% of Beta LLC.\nCondensed Balance Sheets", "unreviewed"),
+        ("Note 9. Beta LLC\nBalance Sheets", "unreviewed"),
+        ("Schedule I\nBalance Sheets", "unreviewed"),
+    ],
+)
+def test_a_statement_within_the_notes_is_not_a_main_one(tmp_path, title, mark):
+    page = f"{title}\n\n(In millions) | 2024 | 2023\nInventories | $ 70 | $ 60\nTotal liabilities | 48 | 45"
+    (tmp_path / "acme.pdf").write_bytes(tables_pdf(cover("Acme Inc.", "December 31, 2024"), page))
+
+    assert marks(vmao.grid(["Total liabilities:money"], [tmp_path / "acme.pdf"], engine="extractive")) == [mark]
 
 
 def test_a_table_that_is_in_no_filing_needs_no_review(bedrock, tmp_path):
