@@ -21,10 +21,16 @@ _SHARE_OF_PROFIT = re.compile(r"(?i)attributable|available|applicable|controllin
 _PROFIT = re.compile(
     r"(?i)\b(?:income|earnings|profit|loss)\)? (?:\(\w+\) )?(?:before|from|attrib)|^net (?:income|loss|cash)"
 )
-_INVERTED = re.compile(r"(?i)\((?:gains?|income|benefits?|credits?)\)")
+_INVERTED = re.compile(r"(?i)\((?:gains?|income|benefits?|credits?)(?: from)?\)")
 """In such a line, brackets are the good news."""
 _BOTH_DIRECTIONS = re.compile(r"(?i)\b(?:income|gains?)\)?\W{1,3}(?:and |or )?\(?(?:expenses?|charges?|loss(?:es)?)\b")
+_NEVER_NEGATIVE = re.compile(
+    r"(?i)(?:less:? )?(?:interest|sublease|dividend) income$|(?:total|gross) deferred .*tax (?:assets|liabilities)$"
+)
+"""In such a line, brackets show only that the table deducts it."""
+_DEDUCTION = re.compile(r"(?i)^less\b| credits?$")
 _OUTFLOWS = frozenset[str](DATA["outflows"].split())
+_COSTS = {"cost", "costs", "expense", "expenses", "provision"}
 _HEADLINES = {"revenue_", "operating_income", "net_income"}
 
 
@@ -162,12 +168,26 @@ def _merit(fit: Fit) -> tuple[bool, bool, int, int]:
 
 
 def is_below_zero(cell: Cell, cells: Sequence[Cell]) -> bool:
-    """Return whether a cell's brackets mean a loss, a fall or a credit, and not only that its line is paid out."""
+    """Return whether a cell's brackets mean a loss, a fall or a credit, and not only that its line is deducted."""
+    if not cell.is_negative:
+        return False
     row = (other for other in cells if other.position[:2] == cell.position[:2] and other.unit != "%")
-    is_paid_out = _is_outflow(cell) and not has_both_directions(cell.label)
-    return cell.is_negative and not (
-        is_paid_out and all(other.is_negative or COMPARISON.search(other.column or "") for other in row)
-    )
+    is_deducted = _NEVER_NEGATIVE.match(cell.label) or (_is_outflow(cell) and not _may_be_credit(cell, cells))
+    return not (is_deducted and all(other.is_negative or COMPARISON.search(other.column or "") for other in row))
+
+
+def _may_be_credit(cell: Cell, cells: Sequence[Cell]) -> bool:
+    """Whether a cost's own label says that it can be one, or its table adds up to a cost that has no brackets."""
+    if has_both_directions(cell.label) or _INVERTED.search(cell.label):
+        return True
+    last = max(other.position[:2] for other in (cell, *cells) if other.position[0] == cell.position[0])
+    totals = (other for other in cells if other.position[:2] == last != cell.position[:2] and other.unit != "%")
+    named = (_words(total.label) - {"total"} for total in totals if _is_outflow(total) and not total.is_negative)
+    return not _DEDUCTION.search(cell.label) and any(words & _COSTS and words <= _words(cell.title) for words in named)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", text.lower()))
 
 
 def _is_outflow(cell: Cell) -> bool:
@@ -181,8 +201,7 @@ def has_both_directions(label: str) -> bool:
 
 def names_outflow(label: str, column: str = "") -> bool:
     """Return whether these words name a payment or a cost, which is a plain amount whatever its brackets."""
-    words = set(re.findall(r"[a-z]+", f"{label} {column}".lower()))
-    return bool(words & _OUTFLOWS) and not _PROFIT.search(label)
+    return bool(_words(f"{label} {column}") & _OUTFLOWS) and not _PROFIT.search(label)
 
 
 def is_loss(cell: Cell) -> bool:

@@ -187,7 +187,7 @@ def _is_negative(
     if cell and source:
         below = is_below_zero(cell, source.cells)
         if is_cost:
-            return False, (f"It is printed as {cell.text} among values of both signs, so it may be a credit.",) * below
+            return False, (f"It is printed as {cell.text}, which may mean a credit and not a cost.",) * below
         if cell.is_negative and _GAIN.match(cell.label) and not has_both_directions(cell.label):
             return False, ()  # Among costs, a gain is printed as a deduction.
         if cell.is_negative:  # A row that is all paid out, such as capital spending, gives plain amounts.

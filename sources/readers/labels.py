@@ -33,7 +33,7 @@ _REPORTED = re.compile(rf"(?i)(fiscal year|quarterly period)\s+ended:?[\s*_]+(?-
 _ENDED = re.compile(rf"(?i)\b[\w-]+[\s-](?:months?|weeks?)(?: periods?)?\s+ended\s+(?-i:{DATE})")
 _SECTION = re.compile(r"(?im)^ *(?:item \d+[a-z]?\b|notes to (?:the )?(?:\w+ ){0,3}financial statements)")
 _SECTION_UNIT = re.compile(
-    r"(?im)^ *\((?:all |tabular )*(?:dollars?|amounts|\$)[^()\n]{0,40}in (?:thousands|millions|billions)[^()]{0,140}\)"
+    r"(?i)\((?:all\s|tabular\s)*(?:dollars?|amounts|\$)[^()]{0,40}in\s(?:thousands|millions|billions)[^()]{0,140}\)"
 )
 _TABLES_UNIT = re.compile(
     r"(?i)\b(?:tabular (?:dollars?|amounts)|(?:dollars|amounts) in (?:the )?tables)[\sa-z]{1,30}?in\s"
@@ -133,13 +133,23 @@ def _fiscal_year(ending_in: int, text: str) -> int:
 
 
 def _section_units(passages: Sequence[Passage]) -> Iterator[str]:
-    """For each passage, a unit line that an earlier one gave right under the heading of their section."""
+    """For each passage, the unit that an earlier one stated for the rest of their section."""
     unit = ""
     for passage in passages:
         sections = [*_SECTION.finditer(passage.text)]
-        stated = ((s.end(), _SECTION_UNIT.search(passage.text, s.end(), s.end() + 330)) for s in sections)
-        own = [found for end, found in stated if found and passage.text.count("\n", end, found.start()) < 5]
-        own += _TABLES_UNIT.finditer(passage.text)
-        ends = any(s[0].strip().lower().startswith("item") for s in sections)
-        yield "" if own or ends else unit
-        unit = " ".join(own[-1][0].split()) if own else "" if ends else unit
+        own = [*filter(None, map(_unit_of_section, sections)), *_TABLES_UNIT.finditer(passage.text)]
+        # An item of a filing ends the section before it, and that section's unit.
+        changes = [(s.start(), "") for s in sections if s[0].strip().lower().startswith("item")]
+        changes += [(found.start(), " ".join(found[0].split())) for found in own]
+        yield "" if changes else unit
+        unit = max(changes)[1] if changes else unit
+
+
+def _unit_of_section(heading: re.Match[str]) -> re.Match[str] | None:
+    """The unit that ends a heading's line, or begins one of the next few."""
+    text, end = heading.string, heading.end()
+    if not (found := _SECTION_UNIT.search(text, end, end + 330)):
+        return None
+    *above, before = text[end : found.start()].split("\n")
+    is_placed = len(above) < 5 and not before.strip() if above else f"{text}\n"[found.end()] == "\n"
+    return found if is_placed else None

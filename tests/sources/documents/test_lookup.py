@@ -229,13 +229,43 @@ def test_a_document_is_labelled_by_what_it_is(tmp_path, text, label):
     assert document.entry.title == label
 
 
-def test_a_unit_under_a_sections_heading_holds_until_the_next_section():
-    notes = "Notes to Consolidated Financial Statements\n(amounts in millions, except share data)"
-    pages = (cover("Quill Corp.", "June 30, 2024"), notes, "Sales 5 4", "Item 9. Controls", "Fees 3 2")
+@pytest.mark.parametrize(
+    ("opening", "holds"),
+    [
+        ("Notes to Consolidated Financial Statements\n(amounts in millions, except share data)", True),
+        ("Notes to Consolidated Financial Statements\n(Dollars\nin\nmillions,\nexcept\nshare\ndata)", True),
+        ("Item 7. Discussion and Analysis (amounts in millions, except\nshare data)\nSales rose.", True),
+        ("Item 7. Discussion and Analysis\nOur debts are as follows (amounts in millions)\nBonds 5 4", False),
+        ("Item 7A. Market Risk\n(amounts in millions)\nRates may rise.\nItem 8. Statements", False),
+    ],
+)
+def test_a_unit_at_a_sections_heading_holds_until_the_next_section(opening, holds):
+    pages = (cover("Quill Corp.", "June 30, 2024"), opening, "Sales 5 4", "Item 9. Controls", "Fees 3 2")
 
     passages, _ = read_file(pdf(*pages), "a.pdf", vmao.Settings())
 
-    assert ["in millions" in passage.heading for passage in passages] == [False, False, True, False, False]
+    assert ["in millions" in passage.heading for passage in passages] == [False, False, holds, False, False]
+
+
+@pytest.mark.parametrize(
+    ("title", "row", "last", "amount"),
+    [
+        ("The provision for income taxes", "Deferred taxes", "Provision for income taxes", "-$60 million"),
+        ("Other items", "Pension cost (benefit)", "Total", "-$60 million"),
+        ("Net rent expense", "Less rent paid by tenants", "Net rent expense", "$60 million"),
+        ("Consolidated Statements of Cash Flows", "Dividends paid", "Cash paid for interest expense", "$60 million"),
+        ("Earnings before tax expense", "Interest expense", "Earnings before tax expense", "$60 million"),
+        ("Other items", "Interest income", "Interest, net", "$60 million"),
+        ("Deferred taxes", "Total deferred tax liabilities", "Net deferred taxes", "$60 million"),
+    ],
+)
+def test_brackets_are_a_minus_for_a_credit_and_not_for_a_deduction(tmp_path, title, row, last, amount):
+    page = f"{title}\n\n(In millions) | 2024 | 2023\nOther | $ 900 | $ 800\n{row} | (60) | (50)\n{last} | 840 | 750"
+    docs = folder_of(tmp_path / "docs", {"a.pdf": tables_pdf(cover("Quill Corp.", "December 31, 2024"), page)})
+
+    [found] = look_up(Library(vmao.Settings(docs=[docs])), f"{row}, 2024", glossary())
+
+    assert found.amount == amount
 
 
 def test_amounts_in_a_rows_label_are_kept_out_of_its_statement(tmp_path):
