@@ -10,6 +10,15 @@ from vmao.agents.model_engine import ModelEngine
 from vmao.agents.rows.attempt import RowAttempt
 from vmao.sources.documents.library import Library
 
+FROM_THE_NOTES = (
+    "Pension service cost, Pension interest cost, Plan assets, Benefit obligation, Employer contributions, "
+    "Deferred tax liabilities, Deferred tax assets, Valuation allowance, Current federal income tax, "
+    "State income tax, Unrecognized tax benefits, Finished goods, Raw materials, Land, Construction in progress, "
+    "Accumulated depreciation, Accumulated amortization, Commercial paper, Operating lease cost, Sublease income, "
+    "Money market funds, Accrued compensation, Restructuring charges, Interest income"
+)
+"""Amounts that filings mostly give in their notes."""
+
 
 def leave_the_rest_empty(engine: ModelEngine, attempt: RowAttempt) -> None:
     for column in attempt.waiting:
@@ -39,7 +48,8 @@ def main(filings: Path, columns: list[str], verifier: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filings", type=Path)
-    parser.add_argument("columns", nargs="+", metavar="NAME:TYPE")
+    usual = [f"{name}:money" for name in FROM_THE_NOTES.split(", ")]
+    parser.add_argument("columns", nargs="*", default=usual, metavar="NAME:TYPE")
     parser.add_argument("--verifier", action="store_true", help="have the verifier review them; no worker is called")
     arguments = parser.parse_args()
     main(arguments.filings, arguments.columns, arguments.verifier)
