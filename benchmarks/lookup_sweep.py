@@ -11,11 +11,12 @@ from vmao.agents.rows.attempt import RowAttempt
 from vmao.sources.documents.library import Library
 
 FROM_THE_NOTES = (
-    "Pension service cost, Pension interest cost, Plan assets, Benefit obligation, Employer contributions, "
-    "Deferred tax liabilities, Deferred tax assets, Valuation allowance, Current federal income tax, "
-    "State income tax, Unrecognized tax benefits, Finished goods, Raw materials, Land, Construction in progress, "
-    "Accumulated depreciation, Accumulated amortization, Commercial paper, Operating lease cost, Sublease income, "
-    "Money market funds, Accrued compensation, Restructuring charges, Interest income"
+    "Work in process, Buildings, Leasehold improvements, Machinery and equipment, Finance lease liabilities, "
+    "Variable lease cost, Short-term lease cost, Imputed interest, Benefits paid, Expected return on plan assets, "
+    "Actuarial loss, Funded status, Deferred federal income tax, Foreign income tax, "
+    "Net operating loss carryforwards, Tax credit carryforwards, Customer relationships, Corporate bonds, "
+    "Certificates of deposit, Unamortized discount, Allowance for doubtful accounts, Capitalized interest, "
+    "Accrued interest, Severance costs"
 )
 """Amounts that filings mostly give in their notes."""
 
