@@ -27,8 +27,11 @@ _COMPARATIVE_YEARS = 4
 _RATE = re.compile(r"(?i)%|\b(?:percent\w*|margins?|rates?|growth|yield|share of)\b")
 _GROSS_MARGIN = re.compile(r"(?i)gross margins?")
 _MARK = re.compile(r" ?(?:\(\w\)|\^\w+|\*+)|[ :–-]+$")
-_SIDE_STATEMENT = re.compile(r"(?i)(?:^|· )(?:notes?|schedule)\b|condensed (?!co[nm])|summari[sz]ed|parent|guarantor")
-"""Signs that a statement is an investee's, say, or the parent company's alone."""
+_SIDE_STATEMENT = re.compile(
+    r"(?i)(?:^|· )(?:notes?|schedule)\b|condensed (?!co[nm])|summari[sz]ed|parent|guarantor"
+    r"|\blocation|analysis of|\b[io]n (?:[\w'’]+ ){0,3}(?:consolidated|combined) "
+)
+"""Signs that a statement is an investee's, say, or the parent company's alone, or that a table only refers to one."""
 _OTHER_AMOUNTS = re.compile(r"(?:,| \(?|:) ?(?:net of|less|including)\b[^$€£]*[$€£] ?\d.*")
 """The end of a label that has amounts of its own, which a reader could take for the cell's value."""
 

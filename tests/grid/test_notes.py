@@ -148,6 +148,9 @@ def test_a_pass_clears_the_flag_of_an_earlier_low_score(bedrock, filings):
         ("We own 30% of Beta LLC.\nCondensed Balance Sheets", "unreviewed"),
         ("Note 9. Beta LLC\nBalance Sheets", "unreviewed"),
         ("Schedule I\nBalance Sheets", "unreviewed"),
+        ("Amounts recognized in the Consolidated Balance Sheet", "unreviewed"),
+        ("Amounts classified on the Company's Consolidated Balance Sheets:", "unreviewed"),
+        ("Analysis of the Consolidated Balance Sheets", "unreviewed"),
     ],
 )
 def test_a_statement_within_the_notes_is_not_a_main_one(tmp_path, title, mark):
@@ -155,6 +158,16 @@ def test_a_statement_within_the_notes_is_not_a_main_one(tmp_path, title, mark):
     (tmp_path / "acme.pdf").write_bytes(tables_pdf(cover("Acme Inc.", "December 31, 2024"), page))
 
     assert marks(vmao.grid(["Total liabilities:money"], [tmp_path / "acme.pdf"], engine="extractive")) == [mark]
+
+
+def test_a_column_that_says_where_a_statement_has_a_line_doesnt_make_a_statement(tmp_path):
+    rows = "Variable lease cost | $ 70 | $ 60\nTotal lease cost | 148 | 145"
+    page = f"Our lease cost was as follows ($ in millions):\n\nStatement of Earnings Location | 2024 | 2023\n{rows}"
+    (tmp_path / "acme.pdf").write_bytes(tables_pdf(cover("Acme Inc.", "December 31, 2024"), page))
+
+    report = vmao.grid(["Variable lease cost:money"], [tmp_path / "acme.pdf"], engine="extractive")
+
+    assert marks(report) == ["unreviewed"]
 
 
 def test_a_table_that_is_in_no_filing_needs_no_review(bedrock, tmp_path):
