@@ -128,7 +128,7 @@ def _compute(column: Column, cells: Mapping[str, GridCell]) -> GridCell:
         currency=currency,
         claims=tuple(dict.fromkeys(id_ for cell in inputs for id_ in cell.claims)),
         reviewed=all(cell.reviewed for cell in inputs),
-        is_from_notes=any(cell.is_from_notes and cell.lacks_review for cell in inputs),
+        is_from_notes=any(cell.is_unreviewed_from_notes for cell in inputs),
         flags=flags,
     )
 

@@ -82,6 +82,11 @@ class GridCell(Record):
         """Whether it has an answer that the verifier hasn't passed, and that lookup can't vouch for alone."""
         return self.status == "answered" and not self.reviewed and (self.is_from_notes or not self.is_looked_up)
 
+    @property
+    def is_unreviewed_from_notes(self) -> bool:
+        """Whether its figure rests on a line from a filing's notes that the verifier hasn't passed."""
+        return self.is_from_notes and self.lacks_review
+
     def identified(self, row: str) -> "GridCell":
         """Return the cell with the `id` that its row's label and its content give it."""
         return self.but(id=content_id("g", row, self.column, self.status, self.value, self.claims))

@@ -41,7 +41,7 @@ def is_only_a_quote(cell: GridCell) -> bool:
 def is_unreviewed(cell: GridCell) -> bool:
     """Whether the cell holds words, a yes or no, or a line from a filing's notes, that nobody has vouched for."""
     worded = isinstance(cell.value, bool | str) and not is_date(cell.value)
-    return is_only_a_quote(cell) or (cell.lacks_review and (worded or cell.is_from_notes))
+    return is_only_a_quote(cell) or cell.is_unreviewed_from_notes or (worded and cell.lacks_review)
 
 
 def without_quotes_as_values(grid: Grid, engine: str) -> Grid:
@@ -67,7 +67,7 @@ def cell_verdict(cell: GridCell, column: Column, claims: Sequence[Claim]) -> tup
     if held and cell.value is not None and (column.type in (*NUMERIC, "date") or cell.is_looked_up):
         claim, check = max(held, key=lambda pair: len(pair[1].text) * (pair[1].text in cell.text))
         # The check shows that the row has this value, and not that it is the row which the column asks for.
-        status = "unreviewed" if cell.is_from_notes and is_unreviewed(cell) else check.status
+        status = "unreviewed" if cell.is_unreviewed_from_notes else check.status
         return status, check.model_copy(update={"cites": claim.id})
     return "unreviewed" if is_unreviewed(cell) else "quoted", None
 

@@ -56,9 +56,7 @@ def _grid(grid: Grid, outline: Outline) -> Rows:
     rows: Rows = [(GRID_MARK, *(column.name for column in grid.columns), "notes (vmao grid)")]
     for row in grid.rows:
         notes = [f"{c.column}: {note}" for c in row.cells for note in review_notes(c, outline.signoffs.get(c.id))]
-        notes += [
-            f"{c.column}: {outline.words['means_unreviewed']}" for c in row.cells if c.is_from_notes and c.lacks_review
-        ]
+        notes += [f"{c.column}: {outline.words['means_unreviewed']}" for c in row.cells if c.is_unreviewed_from_notes]
         rows.append((row.label, *map(_cell, row.cells, grid.columns), "\n".join(notes)))
     return _without_empty_last_column(rows)
 

@@ -127,7 +127,7 @@ class _GridWriter:
             return _EMPTY_LOOKS.get(cell_verdict(cell, column, ())[0], Look.EMPTY)
         if cell.flags or (signoff and signoff.state == "flagged"):
             return Look.FLAGGED_FORMULA if column.formula else Look.FLAGGED
-        if cell.is_from_notes and cell.lacks_review:
+        if cell.is_unreviewed_from_notes:
             return Look.UNREVIEWED
         return Look.FORMULA if column.formula else Look.SOURCED
 
