@@ -79,6 +79,11 @@ class Task(SubQuestion):
         return bool(self.row and self.row.open)
 
     @property
+    def has_work_left(self) -> bool:
+        """Whether it has open cells, or waits for a verdict."""
+        return self.is_open or self.status == "answered"
+
+    @property
     def unjudged(self) -> list[Claim]:
         """The claims that wait for the verifier. Code's counts don't, nor the cells that lookup can vouch for."""
         theirs = {id_ for name in self.row.unreviewed for id_ in self.row.cells[name].claims} if self.row else None

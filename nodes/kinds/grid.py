@@ -74,7 +74,7 @@ def plan(state: State, run: Run) -> Update:
     filled = tuple(as_row(task.row) for task in tasks.values() if task.row)
     run.emit(Filled(columns=asked.columns, rows=filled, estimate=(needed := estimated_cost(tasks.values()))))
     if shortfall := budget.shortfall(needed):
-        unfinished = sum(task.is_open or task.status == "answered" for task in tasks.values())
+        unfinished = sum(task.has_work_left for task in tasks.values())
         raise InputError(f"Filling {counted(unfinished, 'row')} {shortfall}")
     dropped = tuple(earlier.dropped({row.label for row in found})) if earlier else ()
     return {"turn": state.turn.but(dropped=dropped), "tasks": tasks, "evidence": kept, "reused": []}

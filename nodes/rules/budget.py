@@ -90,7 +90,7 @@ class Budget:
 
 def estimated_cost(tasks: Iterable[Task]) -> Allowance:
     """Return what the unfinished rows are likely to take, plus the margin that lets the last one make its call."""
-    needs = [task.needs for task in tasks if task.needs and (task.is_open or task.status == "answered")]
+    needs = [task.needs for task in tasks if task.needs and task.has_work_left]
     margin = max((n.least - n.likely for n in needs if n.least.tokens > n.likely.tokens), key=_tokens, default=FREE)
     return sum((each.likely + each.review for each in needs), margin)
 
